@@ -1,0 +1,34 @@
+"""Reading results back, in any format that we write."""
+
+import codecs
+
+import pyarrow as pa
+
+from jlink_fast.corpus import AnnotatedDocument
+from jlink_fast.errors import JLinkError
+from jlink_fast.formats import jsonl, parquet, pubtator, tsv
+from jlink_fast.formats.files import StrPath, display_name, format_suffix, open_input
+
+_TABLE_READERS = {".parquet": parquet.read_mentions, ".jsonl": jsonl.read_mentions, ".tsv": tsv.read_mentions}
+# The content comes before the name, as output sent through a pipe can be saved under any name.
+_OPENINGS = {b"PAR1": ".parquet", b'{"': ".jsonl", b"doc_id\t": ".tsv"}
+
+
+def read_predictions(path: StrPath) -> pa.Table | list[AnnotatedDocument]:
+    """A table of mentions or, from PubTator, annotated documents."""
+    name = display_name(path)
+    with open_input(path) as stream:
+        head = stream.peek().removeprefix(codecs.BOM_UTF8).lstrip()
+        suffix = next(
+            (end for start, end in _OPENINGS.items() if head.startswith(start)), format_suffix(path)
+        )
+        if suffix not in _TABLE_READERS:
+            return pubtator.parse_corpus(stream, name)
+        data = pa.BufferReader(stream.read())
+    try:
+        return _TABLE_READERS[suffix](data)
+    except (pa.ArrowException, OSError) as error:
+        reason = str(error).partition("\n")[0]
+        raise JLinkError(
+            f"{name}: not a whole {suffix} file of mentions ({reason}); write it again with 'annotate'"
+        ) from error

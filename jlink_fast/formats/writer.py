@@ -1,0 +1,21 @@
+"""What every writer does."""
+
+from abc import ABC, abstractmethod
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+
+class Writer(ABC):
+    """Turns results into bytes. Opening, renaming and clearing up are left to `outputs.open_writer`."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self.stream = stream
+
+    @abstractmethod
+    def write(self, documents: pa.RecordBatch, mentions: pa.Table, document_rows: np.ndarray) -> None:
+        """Writes one batch. `document_rows` gives each mention's row in `documents`, as ids may repeat."""
+
+    def close(self) -> None:  # noqa: B027 (most formats have no ending)
+        """Writes whatever ends the format. The stream stays open."""

@@ -1,0 +1,1 @@
+"""Vocabularies: the concepts that mentions are linked to, and their names."""
