@@ -52,8 +52,7 @@ def evaluate(
     found = [mention for mention in found if mention.doc_id in texts]
     _check_texts(found, texts, predicted_name)
     types = sorted({mention.type for mention in expected})
-    if other_types := sorted({mention.type for mention in found}.difference(types)):
-        logger.warning("%s: no %s annotations, so these are not scored", gold_name, " or ".join(other_types))
+    _check_types({mention.type for mention in found}, types, predicted_name, gold_name)
     return {
         kind: {
             "recognition": score_sets(_spans(expected, kind), _spans(found, kind)),
@@ -80,6 +79,17 @@ def _check_documents(predicted_ids: set[str], gold_ids: set[str], name: str, gol
         )
     if unknown:
         logger.warning("%s: %d document(s) that %s lacks are not scored", name, len(unknown), gold_name)
+
+
+def _check_types(predicted_types: set[str], gold_types: list[str], name: str, gold_name: str) -> None:
+    unknown = sorted(predicted_types.difference(gold_types))
+    if unknown and len(unknown) == len(predicted_types):
+        raise JLinkError(
+            f"{name}: none of its types ({', '.join(unknown)}) is in {gold_name} ({', '.join(gold_types)}); "
+            "give the types the same names"
+        )
+    if unknown:
+        logger.warning("%s: no %s annotations, so these are not scored", gold_name, " or ".join(unknown))
 
 
 def _check_texts(found: list[Mention], texts: dict[str, str], name: str) -> None:

@@ -41,6 +41,11 @@ def display_name(path: StrPath) -> str:
     return "standard input" if path == STANDARD_STREAM else os.fspath(path)
 
 
+def is_stream(path: StrPath) -> bool:
+    """Whether this is a pipe or a device, which can be read only once and has no size."""
+    return path == STANDARD_STREAM or Path(path).is_fifo() or Path(path).is_char_device()
+
+
 def format_suffix(path: StrPath) -> str:
     """The ending that names a file's format: `.xml` for `a.XML.gz`."""
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
@@ -70,6 +75,13 @@ def open_input(path: StrPath, on_read: Callable[[int], None] | None = None) -> I
         raise JLinkError(f"{name}: this is a folder; name a file") from error
     except OSError as error:
         raise JLinkError(f"{name}: cannot be read ({error.strerror or error}); check the file") from error
+
+
+def check_readable(path: StrPath) -> None:
+    """Raises now what opening the file would raise later, after long work."""
+    if not is_stream(path):
+        with open_input(path):
+            pass
 
 
 def decode(data: bytes, name: str, first_line: int = 1) -> str:

@@ -24,10 +24,12 @@ class ParquetWriter(Writer):
         if len(self._pending) >= ROW_GROUP_MENTIONS:
             self._write_row_group()
 
+    def finish(self) -> None:
+        if len(self._pending):
+            self._write_row_group()
+
     def close(self) -> None:
-        with self._file:
-            if len(self._pending):
-                self._write_row_group()
+        self._file.close()
 
     def _write_row_group(self) -> None:
         mentions, self._pending = self._pending, schema.MENTIONS.empty_table()

@@ -11,7 +11,7 @@ from jlink_fast.formats.files import StrPath, display_name, format_suffix, open_
 
 _TABLE_READERS = {".parquet": parquet.read_mentions, ".jsonl": jsonl.read_mentions, ".tsv": tsv.read_mentions}
 # The content comes before the name, as output sent through a pipe can be saved under any name.
-_OPENINGS = {b"PAR1": ".parquet", b'{"': ".jsonl", b"doc_id\t": ".tsv"}
+_OPENINGS = {b"par1\x15": ".parquet", b'{"': ".jsonl", b"doc_id": ".tsv"}
 
 
 def read_predictions(path: StrPath) -> pa.Table | list[AnnotatedDocument]:
@@ -20,7 +20,7 @@ def read_predictions(path: StrPath) -> pa.Table | list[AnnotatedDocument]:
     with open_input(path) as stream:
         head = stream.peek().removeprefix(codecs.BOM_UTF8).lstrip()
         suffix = next(
-            (end for start, end in _OPENINGS.items() if head.startswith(start)), format_suffix(path)
+            (end for start, end in _OPENINGS.items() if head.lower().startswith(start)), format_suffix(path)
         )
         if suffix not in _TABLE_READERS:
             return pubtator.parse_corpus(stream, name)

@@ -4,17 +4,21 @@ from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from jlink_fast import schema
 from jlink_fast.formats.columns import escape_where, join_rows
 from jlink_fast.formats.writer import Writer
 
+_HEADER_BYTES = 1 << 12
+
 
 class TsvWriter(Writer):
     def __init__(self, stream: BinaryIO) -> None:
         super().__init__(stream)
-        stream.write(("\t".join(schema.MENTIONS.names) + "\n").encode())
+        # Held back, so that a run that fails at once prints nothing that looks like an empty result.
+        self._header = ("\t".join(schema.MENTIONS.names) + "\n").encode()
 
     def write(self, documents: pa.RecordBatch, mentions: pa.Table, document_rows: np.ndarray) -> None:
         # Arrow's own writer quotes every string or none, and neither suits `cut` and `grep`.
@@ -22,7 +26,11 @@ class TsvWriter(Writer):
         for name in schema.MENTIONS.names:
             values = escape_where(mentions[name].cast(pa.string()), r'["\t\r\n]', _quote)
             pieces += [values.fill_null(""), "\t"]
-        self.stream.write(join_rows([*pieces[:-1], "\n"]))
+        self.stream.write(self._header + join_rows([*pieces[:-1], "\n"]))
+        self._header = b""
+
+    def finish(self) -> None:
+        self.stream.write(self._header)
 
 
 def _quote(value: str) -> str:
@@ -30,11 +38,22 @@ def _quote(value: str) -> str:
 
 
 def read_mentions(data: pa.NativeFile) -> pa.Table:
-    return pyarrow.csv.read_csv(
+    """Also reads what a spreadsheet makes of our file: padded cells, another case, empty rows."""
+    header, _, _ = data.read(_HEADER_BYTES).decode("utf-8-sig", "replace").lstrip().partition("\n")
+    names = [name.strip(' "\r').lower() for name in header.split("\t")]
+    data.seek(0)
+    cells = pyarrow.csv.read_csv(
         data,
+        read_options=pyarrow.csv.ReadOptions(column_names=names),
         parse_options=pyarrow.csv.ParseOptions(delimiter="\t", newlines_in_values=True),
-        # Only an empty cell is null: "NA" is a mention of sodium or noradrenaline.
-        convert_options=pyarrow.csv.ConvertOptions(
-            column_types=schema.MENTIONS, null_values=[""], strings_can_be_null=True
-        ),
-    )
+        # No word means null: "NA" is a mention of sodium or noradrenaline.
+        convert_options=pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    ).slice(1)
+    filled = pc.binary_join_element_wise(*cells.columns, "")
+    cells = cells.filter(pc.not_equal(pc.utf8_trim_whitespace(filled), ""))
+    columns = {}
+    for field in schema.MENTIONS:
+        if names.count(field.name) == 1:
+            values = cells[field.name] if field.name == "text" else pc.utf8_trim_whitespace(cells[field.name])
+            columns[field.name] = pc.if_else(pc.equal(values, ""), None, values).cast(field.type)
+    return pa.table(columns)

@@ -1,7 +1,7 @@
 """What every writer does."""
 
 from abc import ABC, abstractmethod
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
 import numpy as np
 import pyarrow as pa
@@ -17,5 +17,18 @@ class Writer(ABC):
     def write(self, documents: pa.RecordBatch, mentions: pa.Table, document_rows: np.ndarray) -> None:
         """Writes one batch. `document_rows` gives each mention's row in `documents`, as ids may repeat."""
 
-    def close(self) -> None:  # noqa: B027 (most formats have no ending)
-        """Writes whatever ends the format. The stream stays open."""
+    def finish(self) -> None:  # noqa: B027 (most formats have no ending)
+        """Writes whatever ends a whole result."""
+
+    def close(self) -> None:  # noqa: B027
+        """Lets go of the stream, which stays open."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        try:
+            if error_type is None:
+                self.finish()
+        finally:
+            self.close()

@@ -1,0 +1,73 @@
+"""The `jlink-fast` command. Commands import NumPy, Arrow and Numba only when run, to keep `--help` quick."""
+
+import os
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from jlink_fast.cli import annotate, evaluate, info, train
+from jlink_fast.cli.messages import say, showing_log
+from jlink_fast.errors import JLinkError, UsageError
+
+_INTERRUPTED = 130
+# Click's UsageError, which lives in Click or in Typer's private copy of it, by Typer's version.
+_ParserError: Any = typer.BadParameter.__base__
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+for command in (annotate.annotate, train.train, evaluate.evaluate, info.info):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"jlink-fast {version('jlink-fast')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """Find diseases and chemicals in biomedical text and link them to MeSH."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    sys.exit(_run(sys.argv[1:] if arguments is None else arguments))
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        with showing_log():
+            status = app(arguments or ["--help"], prog_name="jlink-fast", standalone_mode=False)
+        sys.stdout.flush()
+        return status or 0
+    except (KeyboardInterrupt, typer.Abort):
+        return _INTERRUPTED
+    except _ParserError as error:
+        command_path = error.ctx.command_path if error.ctx else "jlink-fast"
+        say(f"jlink-fast: {error.format_message().rstrip('.')}; see '{command_path} --help'")
+        return 2
+    except JLinkError as error:
+        say(f"jlink-fast: {error}")
+        return 2 if isinstance(error, UsageError) else 1
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            place = f"{error.filename}: " if error.filename else ""
+            say(f"jlink-fast: {place}{error.strerror or error}")
+        return 1
+    finally:
+        _drop_unwritable_output()
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes standard output on exit, and would report a closed pipe or a full disk again."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,119 @@
+"""`jlink-fast annotate`"""
+
+import os
+import sys
+import time
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import jlink_fast
+from jlink_fast.cli.messages import counted, say
+from jlink_fast.cli.options import ModelFolder
+from jlink_fast.cli.progress import ProgressDisplay
+from jlink_fast.errors import UsageError
+
+if TYPE_CHECKING:
+    from jlink_fast.annotator import Annotator
+    from jlink_fast.formats.inputs import InputFile
+    from jlink_fast.formats.writer import Writer
+
+# One thread reads the input, and it cannot feed more than this.
+_MOST_DEFAULT_THREADS = 4
+
+
+def annotate(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="INPUT...", help="PubMed XML, PubTator or text: files, folders, or - for stdin."
+        ),
+    ],
+    out: Annotated[
+        str | None,
+        typer.Option(
+            "-o",
+            metavar="OUT",
+            help="A .parquet, .jsonl, .tsv or .pubtator file. Default: a table on a terminal, TSV in a pipe.",
+        ),
+    ] = None,
+    model: ModelFolder = None,
+    types: Annotated[
+        str | None, typer.Option("--types", metavar="TYPES", help="Keep only these, as in Disease,Chemical.")
+    ] = None,
+    min_score: Annotated[
+        float, typer.Option(metavar="P", min=0, max=1, help="Keep only rows with at least this score.")
+    ] = 0.0,
+    threads: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Default: the usable cores, at most 4.")
+    ] = None,
+    input_format: Annotated[
+        str | None,
+        typer.Option("--from", metavar="FORMAT", help="pubmed, pubtator or text. Default: detected."),
+    ] = None,
+    output_format: Annotated[
+        str | None,
+        typer.Option(
+            "--to", metavar="FORMAT", help="parquet, jsonl, tsv or pubtator. Default: OUT's ending."
+        ),
+    ] = None,
+) -> None:
+    """Find and link the mentions in documents."""
+    from jlink_fast.formats.inputs import find_inputs
+    from jlink_fast.formats.outputs import choose_writer, is_standard_output, open_writer
+
+    wanted_types = _parse_types(types)
+    choose_writer(out, output_format)  # wrong usage is reported before any fault in a file
+    inputs = find_inputs(sources, input_format)
+    # A bar would be drawn over the results.
+    display = ProgressDisplay(hidden=is_standard_output(out) and sys.stdout.isatty())
+    with open_writer(out, output_format, inputs=[file.path for file in inputs]) as writer:
+        annotator = jlink_fast.load(model, types=wanted_types, min_score=min_score)
+        with display:
+            summary = _annotate(annotator, inputs, writer, threads or _default_threads(), display)
+    say(summary if is_standard_output(out) else f"{summary}, written to {out}")
+
+
+def _parse_types(option: str | None) -> list[str] | None:
+    if option is None:
+        return None
+    if types := [name.strip() for name in option.split(",") if name.strip()]:
+        return types
+    raise UsageError("--types names no type; write it as in --types Disease,Chemical")
+
+
+def _default_threads() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_DEFAULT_THREADS)
+
+
+def _annotate(
+    annotator: "Annotator",
+    inputs: "list[InputFile]",
+    writer: "Writer",
+    threads: int,
+    display: ProgressDisplay,
+) -> str:
+    """Returns the closing summary."""
+    from jlink_fast.formats.inputs import read_inputs
+
+    sizes = [file.size for file in inputs if file.size is not None]
+    total_bytes = sum(sizes) if len(sizes) == len(inputs) else None
+    bytes_read = document_count = mention_count = 0
+
+    def count_bytes(count: int) -> None:
+        nonlocal bytes_read
+        bytes_read += count
+
+    started = time.monotonic()
+    display.show("Annotating", 0, total_bytes)
+    for documents, mentions, document_rows in annotator._results(read_inputs(inputs, count_bytes), threads):
+        writer.write(documents, mentions, document_rows)
+        document_count += len(documents)
+        mention_count += len(mentions)
+        rate = document_count / max(time.monotonic() - started, 1e-3)
+        display.show(
+            "Annotating", bytes_read, total_bytes, f"{counted(document_count, 'document')}, {rate:,.0f}/s"
+        )
+    seconds = time.monotonic() - started
+    return f"{counted(mention_count, 'mention')} in {counted(document_count, 'document')} ({seconds:.1f} s)"

@@ -1,0 +1,107 @@
+"""Choosing a writer, and making sure that only a whole result gets the output's name."""
+
+import os
+import secrets
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from jlink_fast.errors import JLinkError, UsageError
+from jlink_fast.formats.files import STANDARD_STREAM, StrPath, is_stream
+from jlink_fast.formats.jsonl import JsonLinesWriter
+from jlink_fast.formats.parquet import ParquetWriter
+from jlink_fast.formats.pubtator import PubTatorWriter
+from jlink_fast.formats.terminal import TerminalWriter
+from jlink_fast.formats.tsv import TsvWriter
+from jlink_fast.formats.writer import Writer
+
+# A format's name is also its files' ending.
+_WRITERS: dict[str, type[Writer]] = {
+    "parquet": ParquetWriter,
+    "jsonl": JsonLinesWriter,
+    "tsv": TsvWriter,
+    "pubtator": PubTatorWriter,
+}
+_ENDINGS = ", ".join(f".{format}" for format in _WRITERS)
+
+
+def is_standard_output(out: StrPath | None) -> bool:
+    return out is None or out == STANDARD_STREAM
+
+
+def choose_writer(out: StrPath | None, format: str | None = None) -> type[Writer]:
+    if format is not None and format not in _WRITERS:
+        raise UsageError(f"{format!r} is no output format; choose {', '.join(_WRITERS)}")
+    if out is None or is_standard_output(out):
+        if format == "parquet":
+            raise UsageError("Parquet cannot go to standard output; name a file with -o")
+        return _WRITERS[format] if format else TerminalWriter if sys.stdout.isatty() else TsvWriter
+    if os.fspath(out).endswith(("/", os.sep)) or Path(out).is_dir():
+        raise UsageError(f"{out}: the output cannot be a folder; name a file that ends in one of {_ENDINGS}")
+    ending = Path(out).suffix.lower().removeprefix(".")
+    if ending == "gz" or (format is None and ending not in _WRITERS):
+        raise UsageError(f"{out}: this format is not written; end the name in one of {_ENDINGS}")
+    if format and ending in _WRITERS and ending != format:
+        raise UsageError(f"{out}: the name says {ending} but the format is {format}; make them agree")
+    return _WRITERS[format or ending]
+
+
+@contextmanager
+def open_writer(
+    out: StrPath | None, format: str | None = None, *, inputs: Iterable[StrPath] = ()
+) -> Iterator[Writer]:
+    """A writer to a file or, for None, to standard output. It refuses to replace any of `inputs`."""
+    writer_class = choose_writer(out, format)
+    if out is None or is_standard_output(out):
+        sys.stdout.flush()
+        with writer_class(sys.stdout.buffer) as writer:
+            yield writer
+        sys.stdout.buffer.flush()
+        return
+    if Path(out).is_file() and any(path != STANDARD_STREAM and Path(out).samefile(path) for path in inputs):
+        raise UsageError(f"{out}: the output is also an input; write it to another name or folder")
+    try:
+        with _open_output(out) as stream, writer_class(stream) as writer:
+            yield writer
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        # Errors of other files pass through here too, and those carry their own file's name.
+        if error.filename is not None:
+            raise
+        raise _write_error(out, error) from error
+
+
+@contextmanager
+def _open_output(out: StrPath) -> Iterator[BinaryIO]:
+    if is_stream(out):  # a rename would replace the pipe or device itself
+        with Path(out).open("wb") as stream:
+            yield stream
+        return
+    target = Path(out).resolve()  # a link stays a link
+    partial = target.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        try:
+            stream = partial.open("xb")
+        except OSError as error:
+            raise _write_error(out, error) from error
+        with stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _write_error(out: StrPath, error: OSError) -> JLinkError:
+    return JLinkError(
+        f"{out}: cannot be written ({error.strerror or error}); "
+        "check that its folder exists, is writable and has room"
+    )

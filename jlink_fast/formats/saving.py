@@ -1,0 +1,65 @@
+"""Writing mentions that a Python caller holds."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from jlink_fast import schema
+from jlink_fast.errors import UsageError
+from jlink_fast.formats.files import StrPath
+from jlink_fast.formats.outputs import choose_writer, open_writer
+from jlink_fast.formats.pubtator import PubTatorWriter
+
+Batches: TypeAlias = pa.Table | pa.RecordBatch | Iterable[pa.RecordBatch]
+
+
+def write(
+    mentions: Batches,
+    out: StrPath | None = None,
+    *,
+    format: str | None = None,
+    documents: Batches | None = None,
+) -> None:
+    """Writes the result of `annotate` or `pipe` to a file, or to standard output.
+
+    `format` is "parquet", "jsonl", "tsv" or "pubtator"; without it, the file's ending decides. PubTator
+    holds the texts, so it needs the `documents` that `read` gave, and is put together in memory.
+    """
+    needs_documents = choose_writer(out, format) is PubTatorWriter
+    if needs_documents and documents is None:
+        raise UsageError("PubTator output holds the texts; pass documents=jlink_fast.read(...)")
+    with open_writer(out, format) as writer:
+        if needs_documents:
+            all_mentions = pa.concat_tables(_tables(mentions, schema.MENTIONS, "mentions"))
+            all_documents = pa.concat_tables(_tables(documents, schema.DOCUMENTS, "documents"))
+            writer.write(all_documents, all_mentions, _document_rows(all_documents, all_mentions))
+            return
+        for table in _tables(mentions, schema.MENTIONS, "mentions"):
+            writer.write(schema.DOCUMENTS.empty_table(), table, np.empty(0, np.int64))
+
+
+def _tables(batches: Batches, expected: pa.Schema, what: str) -> Iterable[pa.Table]:
+    yield expected.empty_table()  # so that there is always something to concatenate
+    for batch in [batches] if isinstance(batches, pa.Table | pa.RecordBatch) else batches:
+        if not set(expected.names) <= set(getattr(batch, "column_names", ())):
+            raise UsageError(f"{what} must be an Arrow table or batches with {', '.join(expected.names)}")
+        yield pa.table(batch).select(expected.names).cast(expected)
+
+
+def _document_rows(documents: pa.Table, mentions: pa.Table) -> np.ndarray:
+    row_of_key: dict[tuple[str, int | None], int] = {}
+    for row, key in enumerate(_keys(documents)):
+        if row_of_key.setdefault(key, row) != row:
+            raise UsageError(f"document {key[0]} occurs twice; give each document its own id")
+    try:
+        return np.array([row_of_key[key] for key in _keys(mentions)], np.int64)
+    except KeyError as error:
+        raise UsageError(
+            f"document {error.args[0][0]} has mentions but no text; add it to documents"
+        ) from None
+
+
+def _keys(table: pa.Table) -> Iterable[tuple[str, int | None]]:
+    return zip(table["doc_id"].to_pylist(), table["version"].to_pylist(), strict=True)

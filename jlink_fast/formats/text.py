@@ -1,0 +1,15 @@
+"""Plain text: one file is one document."""
+
+from typing import BinaryIO
+
+from jlink_fast.errors import JLinkError
+from jlink_fast.formats.document import Document
+from jlink_fast.formats.files import decode
+
+
+def read_document(stream: BinaryIO, name: str, doc_id: str) -> Document:
+    """The text is as `Path.read_text(encoding="utf-8-sig")` gives it: no BOM, and lines ended by LF."""
+    text = decode(stream.read(), name).replace("\r\n", "\n").replace("\r", "\n")
+    if not text.strip():
+        raise JLinkError(f"{name}: there is no text; give some, or leave this input out")
+    return Document(doc_id, None, text)

@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    """The public corpora, vocabularies and PubMed files, which are too large to keep in the repository."""
+    folder = os.environ.get("JLINK_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set JLINK_DATA to the folder of public data")
+    return Path(folder)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Saves text or bytes, exactly as given, under a name in the test's folder."""
+
+    def save(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save

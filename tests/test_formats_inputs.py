@@ -1,0 +1,116 @@
+import gzip
+import io
+import os
+import sys
+import threading
+
+import pytest
+
+from jlink_fast import formats, schema
+from jlink_fast.errors import JLinkError, UsageError
+from jlink_fast.formats.document import BATCH_CHARACTERS
+from jlink_fast.formats.inputs import find_inputs, read_inputs
+
+PUBTATOR = "1|t|Title\n1|a|Abstract\n"
+
+
+def documents(source, **options):
+    return [
+        (row["doc_id"], row["text"]) for batch in formats.read(source, **options) for row in batch.to_pylist()
+    ]
+
+
+@pytest.mark.parametrize("content", [" β one\n\ntwo\n", "\ufeff β one\r\n\r\ntwo\r\n", " β one\r\rtwo\r"])
+def test_plain_text_is_one_document_as_python_reads_it(saved, content):
+    path = saved("note.txt", content)
+    [batch] = formats.read(path)
+    assert batch.schema == schema.DOCUMENTS
+    text = path.read_text(encoding="utf-8-sig")
+    assert batch.to_pylist() == [
+        {"doc_id": "note.txt", "version": None, "text": text, "title_end": None, "labels": []}
+    ]
+
+
+def test_a_folder_gives_its_documents_in_name_order(saved, tmp_path):
+    for name in ("README.txt", ".hidden.txt", ".git/config", "a.xml.gz.md5", "pubmed26n1335_stats.html"):
+        saved(name, "passed over")
+    saved("c.txt.gz", gzip.compress(b"third"))
+    saved("b/a.txt", "second")
+    saved("a.txt", PUBTATOR)
+    assert documents(tmp_path) == [("1", "Title Abstract"), ("b/a.txt", "second"), ("c.txt.gz", "third")]
+    assert len(list(formats.read(tmp_path))) == 1
+
+
+def test_a_folder_with_no_documents_or_an_unreadable_one_is_refused(saved, tmp_path):
+    with pytest.raises(JLinkError, match="no document files"):
+        formats.read(tmp_path)
+    saved("a.txt", "text")
+    saved("b.csv", "id,text")
+    with pytest.raises(JLinkError, match=r"b\.csv"):
+        formats.read(tmp_path)
+
+
+def test_long_documents_make_short_batches(saved, tmp_path):
+    for name in "abc":
+        saved(name, "x" * (BATCH_CHARACTERS // 2))
+    assert [len(batch) for batch in formats.read(tmp_path)] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [(b"Pain.", ("stdin", "Pain.")), (gzip.compress(PUBTATOR.encode()), ("1", "Title Abstract"))],
+)
+def test_standard_input(monkeypatch, data, expected):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert documents("-") == [expected]
+
+
+def test_a_named_pipe_is_read_only_once(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    threading.Thread(target=pipe.write_text, args=(PUBTATOR,), daemon=True).start()
+    assert documents(pipe) == [("1", "Title Abstract")]
+
+
+def test_a_named_format_overrides_detection(saved):
+    assert documents(saved("a.csv", PUBTATOR), format="text") == [("a.csv", PUBTATOR)]
+    with pytest.raises(UsageError, match="choose pubmed, pubtator, text"):
+        formats.read(saved("a.txt", "text"), format="bioc")
+
+
+def test_progress_counts_the_stored_bytes(saved):
+    paths = [saved("a.txt", "text"), saved("b.gz", gzip.compress(PUBTATOR.encode() * 9000))]
+    counts = []
+    inputs = find_inputs(paths)
+    list(read_inputs(inputs, counts.append))
+    assert sum(counts) == sum(file.size for file in inputs) == sum(path.stat().st_size for path in paths)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", "", "empty"),
+        ("a.txt", "\ufeff \n", "no text"),
+        ("a.txt", b"one\ncaf\xe9", "line 2: not UTF-8"),
+        ("a.txt", "text".encode("utf-16"), "UTF-8"),
+        ("a.txt", b"\x01\x00\x02", "binary"),
+        ("a.txt.gz", gzip.compress(b"text")[:-3], "cut short"),
+        ("a.txt.gz", gzip.compress(b"text")[:10] + b"\xff" * 30, "damaged"),
+        ("a.txt", "A preface\n" + PUBTATOR, "line 1: not PubTator"),
+        ("a.txt", "\nPMID- 123\nTI  - Title", "MEDLINE text is not read"),
+        ("a.txt", '{"PubTator3": []}', "JSON is not read"),
+        ("a.txt", "<collection></collection>", "BioC XML is not read"),
+        ("a.pdf", "%PDF-1.4", "PDF is not read"),
+        ("a.CSV", "PMID,Title", "CSV is not read"),
+        ("a.ris", "TY  - JOUR", "--from"),
+    ],
+)
+def test_faults_name_the_file_and_the_cause(saved, name, content, message):
+    with pytest.raises(JLinkError, match=message) as caught:
+        documents(saved(name, content))
+    assert name in str(caught.value)
+
+
+def test_a_missing_file_is_refused_at_once(tmp_path):
+    with pytest.raises(JLinkError, match=r"absent\.xml: no such file"):
+        formats.read(tmp_path / "absent.xml")
