@@ -1,0 +1,52 @@
+"""Where compiled kernels and built indexes are kept between runs."""
+
+import functools
+import getpass
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import platformdirs
+
+# Everything that compiled code or an index depends on. Numba alone would miss an edit to a callee.
+_SOURCE_FOLDERS = ("kernels", "templates", "vocab", "model")
+
+
+@functools.cache
+def cache_folder() -> Path | None:
+    """The first writable place, in a sub-folder for this very code; None when nothing is writable."""
+    for root, is_shared in _roots():
+        folder = root / _code_digest()
+        try:
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # The cache holds code, so one that another user made in a shared place is not ours to run.
+            if is_shared and hasattr(os, "getuid") and root.lstat().st_uid != os.getuid():
+                continue
+            folder.mkdir(exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError:
+            continue
+        return folder
+    return None
+
+
+def _roots() -> Iterator[tuple[Path, bool]]:
+    if chosen := os.environ.get("JLINK_CACHE"):
+        yield Path(chosen).absolute(), False
+    yield platformdirs.user_cache_path("jlink-fast", appauthor=False), False
+    user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
+    try:
+        yield Path(tempfile.gettempdir()) / f"jlink-fast-{user}", True
+    except FileNotFoundError:
+        return
+
+
+@functools.cache
+def _code_digest() -> str:
+    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
+    for folder in _SOURCE_FOLDERS:
+        for source in sorted((Path(__file__).parent / folder).glob("*.py")):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]

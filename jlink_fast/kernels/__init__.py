@@ -1,0 +1,1 @@
+"""Compiled loops over plain arrays. They hold no lock and allocate nothing."""

@@ -1,0 +1,186 @@
+"""The dictionary's arrays, and the keys under which a run of words is looked up in them.
+
+A name is a run of stems joined without separators; an acronym is a name apart from the same letters in
+lower case. A bag is the stems in any order, without stop words or case. An entry ties a name to a concept.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jlink_fast.kernels.hashing import MISSING, ZERO, extend_phrase, find, mix
+from jlink_fast.kernels.jit import Key, Record, helper, kernel, record
+from jlink_fast.kernels.tokenise import EDGE, Text
+from jlink_fast.kernels.words import MAX_ACRONYM_LETTERS
+
+MAX_SPAN_WORDS = 10
+CORPUS_ONLY, SYNONYM, PREFERRED = range(3)  # where a name comes from
+SEEN, ANNOTATED = range(2)  # counts of training documents
+_ACRONYM = np.uint64(0xA0761D6478BD642F)
+
+CONCEPT = record(key=np.uint64, branch_key=np.uint64, type=np.int32)
+ENTRY = record(concept=np.int32, type=np.int16, source=np.int8)
+SWAP = record(stem_key=np.uint64, concepts=np.int32)
+TERM_USE = record(names=np.int32, endings=np.int32)
+NAME_KEYS = record(name=np.uint64, bag=np.uint64)
+
+
+class Dictionary(NamedTuple):
+    type_keys: np.ndarray
+    concepts: np.ndarray
+    entries: np.ndarray
+    nodes: np.ndarray  # name key -> 2 * (name + 1), plus 1 if a longer name starts so
+    name_starts: np.ndarray  # each name's entries
+    name_sources: np.ndarray  # [name, type]
+    name_counts: np.ndarray  # [name, type, SEEN or ANNOTATED]
+    entry_counts: np.ndarray
+    concept_counts: np.ndarray
+
+
+class Bags(NamedTuple):
+    table: np.ndarray
+    starts: np.ndarray
+    entries: np.ndarray
+    swap_starts: np.ndarray  # [term * types + type]
+    swaps: np.ndarray
+
+
+class Terms(NamedTuple):
+    """A term is a stem of the dictionary or of the training documents."""
+
+    table: np.ndarray
+    uses: np.ndarray  # [term, type]
+    counts: np.ndarray  # [term, type, SEEN or ANNOTATED]
+
+
+class Run(NamedTuple):
+    """Words read so far, as far as a name's key depends on them."""
+
+    joined: Key
+    letters: int
+    all_capitals: bool
+
+
+@helper
+def empty_run() -> Run:
+    return Run(ZERO, np.int64(0), np.bool_(True))
+
+
+@helper
+def extend_run(run: Run, word: Record) -> Run:
+    joined = run.joined * word.stem_power + word.stem_polynomial
+    return Run(joined, run.letters + word.letters, run.all_capitals and word.all_capitals)
+
+
+@helper
+def is_acronym(run: Run) -> bool:
+    return run.all_capitals and 0 < run.letters <= MAX_ACRONYM_LETTERS
+
+
+@helper
+def name_key(run: Run) -> Key:
+    return mix(run.joined + _ACRONYM if is_acronym(run) else run.joined)
+
+
+@helper
+def read_run(text: Text, first: int, last: int) -> Run:
+    run = empty_run()
+    for token in range(first, last + 1):
+        word = text.words[text.tokens[token].word]
+        if not word.is_gap:
+            run = extend_run(run, word)
+    return run
+
+
+@helper
+def bag_key(text: Text, first: int, last: int) -> Key:
+    """A sum, so that order is lost and a swap is one subtraction and one addition."""
+    key = ZERO
+    for token in range(first, last + 1):
+        word = text.words[text.tokens[token].word]
+        if not word.is_gap and not word.is_stop:
+            key += word.stem_key
+    return key
+
+
+@helper
+def phrase_key(text: Text, first: int, last: int) -> Key:
+    """The key of these tokens' stems, gaps included, as features name them."""
+    key = ZERO
+    for token in range(first, last + 1):
+        key = extend_phrase(key, text.words[text.tokens[token].word].stem_key)
+    return key
+
+
+@helper
+def find_node(dictionary: Dictionary, run: Run) -> int:
+    node = max(find(dictionary.nodes, mix(run.joined)), 0)
+    if is_acronym(run):
+        return max(find(dictionary.nodes, name_key(run)), 0) & ~1 | node & 1
+    return node
+
+
+@helper
+def name_of(node: int) -> int:
+    return (node >> 1) - 1
+
+
+@helper
+def continues(node: int) -> bool:
+    return node & 1 == 1
+
+
+@helper
+def is_known_as(dictionary: Dictionary, name: int, entity_type: int) -> bool:
+    """False too for a name that only the document being trained on has put there."""
+    return name != MISSING and (
+        dictionary.name_sources[name, entity_type] != CORPUS_ONLY
+        or dictionary.name_counts[name, entity_type, ANNOTATED] > 0
+    )
+
+
+@helper
+def is_entry_of(dictionary: Dictionary, entry: int, entity_type: int) -> bool:
+    return dictionary.entries[entry].type == entity_type and (
+        dictionary.entries[entry].source != CORPUS_ONLY or dictionary.entry_counts[entry] > 0
+    )
+
+
+@helper
+def bag_has_type(dictionary: Dictionary, bags: Bags, bag: int, entity_type: int) -> bool:
+    if bag != MISSING:
+        for position in range(bags.starts[bag], bags.starts[bag + 1]):
+            if is_entry_of(dictionary, bags.entries[position], entity_type):
+                return True
+    return False
+
+
+@kernel
+def key_names(text: Text, keys: np.ndarray, prefixes: np.ndarray) -> int:
+    """Key each document as one name, and list the keys of its proper prefixes.
+
+    A name that no span could match, being empty or too long, keeps the key 0.
+    """
+    count = 0
+    for name in range(len(keys)):
+        first, last = text.starts[name], text.starts[name + 1] - EDGE - 1
+        run, words, count_before = empty_run(), 0, count
+        for token in range(first, last + 1):
+            word = text.words[text.tokens[token].word]
+            if not word.is_gap:
+                if words:
+                    prefixes[count] = mix(run.joined)
+                    count += 1
+                run = extend_run(run, word)
+                words += 1
+        if 1 <= words <= MAX_SPAN_WORDS:
+            keys[name].name, keys[name].bag = name_key(run), bag_key(text, first, last)
+        else:
+            count = count_before
+    return count
+
+
+@kernel
+def look_up_words(words: np.ndarray, dictionary: Dictionary) -> None:
+    for word in words:
+        word.node = find_node(dictionary, extend_run(empty_run(), word))

@@ -1,0 +1,150 @@
+"""64-bit hashes of text, and open-addressed tables from a hash to an index.
+
+Equal hashes are taken for equal text: among ten million keys, the odds of any clash are 3 in a million.
+"""
+
+import numpy as np
+import pyarrow as pa
+
+from jlink_fast.kernels.jit import Key, frozen, helper, kernel
+
+BYTE_BASE = np.uint64(0x9E3779B97F4A7C15)
+WORD_BASE = np.uint64(0xD6E8FEB86659FD93)
+ZERO = np.uint64(0)
+ONE = np.uint64(1)
+MISSING = -1
+
+# `stored` is the value plus one, so that zeroed memory is an empty table.
+SLOT = np.dtype([("key", np.uint64), ("stored", np.int32)])
+
+
+@helper
+def mix(key: Key) -> Key:
+    """SplitMix64's finaliser: every input bit reaches every output bit."""
+    key = key + BYTE_BASE
+    key = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    key = (key ^ (key >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return key ^ (key >> np.uint64(31))
+
+
+@helper
+def pair_key(key: Key, number: int) -> Key:
+    return mix(key + np.uint64(number) * WORD_BASE)
+
+
+@helper
+def polynomial(data: np.ndarray, start: int, end: int) -> Key:
+    """p(xy) = p(x) * BYTE_BASE^len(y) + p(y), so joined strings are hashed without joining them."""
+    value = ZERO
+    for position in range(start, end):
+        value = value * BYTE_BASE + np.uint64(data[position])
+    return value
+
+
+@helper
+def word_key(data: np.ndarray, start: int, end: int) -> Key:
+    return mix(polynomial(data, start, end))
+
+
+@helper
+def extend_phrase(phrase: Key, word: Key) -> Key:
+    return phrase * WORD_BASE + word
+
+
+@helper
+def _slot_of(table: np.ndarray, key: Key) -> Key:
+    mask = np.uint64(len(table) - 1)
+    slot = key & mask
+    while table[slot].stored != 0 and table[slot].key != key:
+        slot = (slot + ONE) & mask
+    return slot
+
+
+@helper
+def find(table: np.ndarray, key: Key) -> int:
+    return table[_slot_of(table, key)].stored - 1
+
+
+@helper
+def find_or_add(table: np.ndarray, key: Key, value: int) -> int:
+    slot = table[_slot_of(table, key)]
+    if slot.stored == 0:
+        slot.key = key
+        slot.stored = value + 1
+    return slot.stored - 1
+
+
+def empty_table(capacity: int) -> np.ndarray:
+    """Room for `capacity` keys, at most two thirds full."""
+    return np.zeros(1 << (capacity + capacity // 2 + 1).bit_length(), SLOT)
+
+
+def build_table(keys: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+    """A table from each key to its value, or to its position. The first of equal keys wins."""
+    table = empty_table(len(keys))
+    stored = np.arange(len(keys)) if values is None else values
+    _add_all(table, np.array(keys, np.uint64), np.array(stored, np.int32))
+    return table
+
+
+def find_all(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    values = np.empty(len(keys), np.int32)
+    _find_all(frozen(table), np.array(keys, np.uint64), values)
+    return values
+
+
+def string_buffers(strings: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
+    """The UTF-8 bytes of an Arrow string column, and offsets into them from 0. A null is empty."""
+    strings = strings.cast(pa.large_string())
+    if strings.null_count:
+        strings = strings.fill_null("")
+    if isinstance(strings, pa.ChunkedArray):
+        strings = strings.combine_chunks()
+    if len(strings) == 0:
+        return frozen(np.empty(0, np.uint8)), np.zeros(1, np.int64)
+    _, offset_buffer, data_buffer = strings.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, len(strings) + 1, 8 * strings.offset)
+    data = np.frombuffer(data_buffer or b"", np.uint8)[offsets[0] : offsets[-1]]
+    return frozen(data), offsets - offsets[0]
+
+
+def string_array(data: np.ndarray, offsets: np.ndarray) -> pa.Array:
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(offsets, np.int64)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
+
+
+def slice_strings(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
+    """`data[start:end]` for each pair, as Arrow strings."""
+    offsets = np.concatenate([[0], np.cumsum(ends - starts, dtype=np.int64)])
+    positions = np.repeat(starts - offsets[:-1], ends - starts) + np.arange(offsets[-1])
+    return string_array(data[positions], offsets)
+
+
+def phrase_keys(phrases: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """The key of each string, whose words are parted by single spaces."""
+    keys = np.empty(len(phrases), np.uint64)
+    _hash_phrases(*string_buffers(phrases), keys)
+    return keys
+
+
+@kernel
+def _hash_phrases(data: np.ndarray, offsets: np.ndarray, keys: np.ndarray) -> None:
+    for row in range(len(keys)):
+        phrase, start, end = ZERO, offsets[row], offsets[row + 1]
+        for position in range(start, end + 1):
+            if position == end or data[position] == ord(" "):
+                phrase = extend_phrase(phrase, word_key(data, start, position))
+                start = position + 1
+        keys[row] = phrase
+
+
+@kernel
+def _add_all(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
+    for row in range(len(keys)):
+        find_or_add(table, keys[row], values[row])
+
+
+@kernel
+def _find_all(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
+    for row in range(len(keys)):
+        values[row] = find(table, keys[row])

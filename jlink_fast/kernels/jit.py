@@ -1,0 +1,79 @@
+"""The project's two Numba decorators, and the conventions for arrays that cross into kernels."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core import event
+
+from jlink_fast.cache import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Key = Any  # a 64-bit hash: always uint64, since mixing it with int64 would give a float
+Record = Any  # one element of a structured array
+
+FULL = -1  # what a kernel returns when its output does not fit
+
+# Without Numba's runtime there is no reference counting, so tuples of arrays pass to helpers for free.
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it wherever this user can write."""
+    folder = cache_folder()
+    if folder is None:
+        return numba.njit(**_OPTIONS)(function)
+    # Numba reads the setting as it decorates; other users of Numba in this process keep theirs.
+    their_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = their_folder
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call, to be inlined into them."""
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    """A read-only view. Read-only and writable arrays compile separately, so inputs pick one."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def collect(fill: Callable[..., int], dtype: np.dtype, guess: int, *arguments: Any) -> np.ndarray:
+    """Run a kernel that fills its last argument and returns the count, with more room until it fits."""
+    room = guess + 64
+    while True:
+        output = np.empty(room, dtype)
+        count = fill(*arguments, output)
+        if count != FULL:
+            return output[:count]
+        room *= 4
+
+
+def record(**fields: Any) -> np.dtype:
+    return np.dtype(list(fields.items()), align=True)
+
+
+class _CompileNotice(event.Listener):
+    """Says once why the first run is slow."""
+
+    said = False
+
+    def on_start(self, compilation: Any) -> None:
+        if self.said or not compilation.data["dispatcher"].py_func.__module__.startswith("jlink_fast."):
+            return
+        self.said = True
+        later = "later runs use the cache" if cache_folder() else "set JLINK_CACHE to a folder to keep them"
+        logging.getLogger("jlink_fast").warning("Compiling the kernels for this machine; %s.", later)
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,235 @@
+"""Approximate retrieval: the top k bags of words that are at least MIN_SIMILARITY like a span.
+
+Two stems are alike by the share of the longer that their common prefix and suffix cover. A span and a bag
+are alike by the share of their words' weight (inverse frequency) that is paired off, each pair counting
+as much as its stems are alike. A stem's look-alikes are its neighbours in alphabetical order, read
+forwards and backwards.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jlink_fast.kernels.dictionary import MAX_SPAN_WORDS, Bags, Dictionary, bag_has_type, is_known_as, phrase_key
+from jlink_fast.kernels.hashing import MISSING, ZERO, find, find_or_add, pair_key
+from jlink_fast.kernels.jit import FULL, Record, helper, kernel, record
+from jlink_fast.kernels.tokenise import Text
+
+TOP_K = 8
+MIN_SIMILARITY = 0.5
+MIN_ODDS = -3.0  # a span that is less likely than this is not worth a search
+MIN_LIKENESS = 0.6
+MIN_LOOKALIKE_BYTES = 5
+NEIGHBOURS = 2  # on each side, in each direction
+MAX_POSTINGS = 100  # lightest bags first
+MAX_BAG_TERMS = 7
+UNKNOWN_WEIGHT = 10.0
+
+BAG = record(weight=np.float32, terms=(np.int32, MAX_BAG_TERMS))  # padded with MISSING
+PAIRING = record(likeness=np.float32, weight=np.float32, term=np.int32, token=np.int32)
+HIT = record(
+    dropped=np.uint64,  # the stem of the span's first word without a partner, or 0
+    added=np.uint64,  # the same of the bag
+    similarity=np.float32,
+    ratio=np.float32,  # RapidFuzz's, filled in by the caller
+    query=np.int32,
+    bag=np.int32,
+)
+MAX_PAIRINGS = MAX_SPAN_WORDS * 4 * NEIGHBOURS
+
+
+class Retrieval(NamedTuple):
+    stem_keys: np.ndarray
+    stem_starts: np.ndarray
+    stems: np.ndarray
+    term_weights: np.ndarray
+    type_starts: np.ndarray  # each type's part of `alphabetical`
+    alphabetical: np.ndarray  # [direction, position] -> term
+    posting_starts: np.ndarray  # [term * types + type]
+    postings: np.ndarray
+    bags: np.ndarray
+
+
+class Hits(NamedTuple):
+    hits: np.ndarray  # best first within a query
+    starts: np.ndarray
+
+
+@kernel
+def plan_queries(
+    text: Text, dictionary: Dictionary, bags: Bags, spans: np.ndarray, planned: np.ndarray, queries: np.ndarray
+) -> int:
+    """Give each likely span that matches no name a query, one for each distinct text and type."""
+    count = 0
+    for number, span in enumerate(spans):
+        span.query = MISSING
+        if span.odds < MIN_ODDS or span.is_acronym or is_known_as(dictionary, span.name, span.type):
+            continue
+        if not bag_has_type(dictionary, bags, find(bags.table, span.bag_key), span.type):
+            key = pair_key(phrase_key(text, span.first, span.last) + span.bag_key, span.type)
+            span.query = find_or_add(planned, key, count)
+            if span.query == count:
+                queries[count] = number
+                count += 1
+    return count
+
+
+@kernel
+def spell_queries(text: Text, queries: np.ndarray, offsets: np.ndarray, data: np.ndarray) -> int:
+    """Each query's stems, as the bags are spelled for RapidFuzz."""
+    count = 0
+    for number, span in enumerate(queries):
+        for token in range(span.first, span.last + 1):
+            word = text.words[text.tokens[token].word]
+            if word.is_gap or word.is_stop:
+                continue
+            if count + word.shape_start - word.stem_start >= len(data):
+                return FULL
+            for position in range(word.stem_start, word.shape_start):
+                data[count] = text.spellings[position]
+                count += 1
+            data[count] = ord(" ")
+            count += 1
+        offsets[number + 1] = count
+    return count
+
+
+@kernel
+def retrieve(
+    text: Text,
+    dictionary: Dictionary,
+    bags: Bags,
+    index: Retrieval,
+    queries: np.ndarray,
+    scratch: np.ndarray,
+    found: Hits,
+) -> None:
+    for number, span in enumerate(queries):
+        pairing_count, query_weight = _pair_words(text, index, span, scratch)
+        pairings, best, count = scratch[:pairing_count], found.hits[found.starts[number] :], 0
+        for pairing in pairings:
+            posting_list = pairing.term * len(dictionary.type_keys) + span.type
+            start = index.posting_starts[posting_list]
+            for bag in index.postings[start : min(index.posting_starts[posting_list + 1], start + MAX_POSTINGS)]:
+                similarity = _similarity(index.bags[bag], pairings, query_weight, index.term_weights)[0]
+                floor = best[count - 1].similarity if count == TOP_K else MIN_SIMILARITY
+                if similarity >= floor and bag_has_type(dictionary, bags, bag, span.type):
+                    count = _keep_top(best, count, bag, similarity)
+        for hit in best[:count]:
+            hit.query = number
+            _note_unpaired(text, index, span, pairings, hit)
+        found.starts[number + 1] = found.starts[number] + count
+
+
+@helper
+def _keep_top(best: np.ndarray, count: int, bag: int, similarity: float) -> int:
+    for hit in best[:count]:
+        if hit.bag == bag:
+            return count
+    position = count
+    while position > 0 and best[position - 1].similarity < similarity:
+        if position < TOP_K:
+            best[position].bag, best[position].similarity = best[position - 1].bag, best[position - 1].similarity
+        position -= 1
+    if position < TOP_K:
+        best[position].bag, best[position].similarity = bag, similarity
+    return min(count + 1, TOP_K)
+
+
+@helper
+def _similarity(
+    bag: Record, pairings: np.ndarray, query_weight: float, term_weights: np.ndarray
+) -> tuple[float, int, int]:
+    """The similarity, the span's paired tokens as bits, and the bag's first unpaired term."""
+    paired_weight, paired_tokens, unpaired = 0.0, 0, MISSING
+    for position in range(MAX_BAG_TERMS):
+        term, is_paired = bag.terms[position], False
+        if term == MISSING:
+            break
+        for pairing in pairings:
+            if pairing.term == term and not paired_tokens >> pairing.token & 1:
+                paired_weight += pairing.likeness * (pairing.weight + term_weights[term])
+                paired_tokens |= 1 << pairing.token
+                is_paired = True
+                break
+        if not is_paired and unpaired == MISSING:
+            unpaired = term
+    return np.float32(paired_weight / (query_weight + bag.weight)), paired_tokens, unpaired
+
+
+@helper
+def _note_unpaired(text: Text, index: Retrieval, span: Record, pairings: np.ndarray, hit: Record) -> None:
+    _, paired_tokens, unpaired = _similarity(index.bags[hit.bag], pairings, 1.0, index.term_weights)
+    hit.added = ZERO if unpaired == MISSING else index.stem_keys[unpaired]
+    hit.dropped = ZERO
+    for token in range(span.last, span.first - 1, -1):
+        word = text.words[text.tokens[token].word]
+        if not (word.is_gap or word.is_stop or paired_tokens >> (token - span.first) & 1):
+            hit.dropped = word.stem_key
+
+
+@helper
+def _pair_words(text: Text, index: Retrieval, span: Record, pairings: np.ndarray) -> tuple[int, float]:
+    """The terms that each word of the span could pair with, and the span's weight."""
+    count, total_weight = 0, 0.0
+    low, high = index.type_starts[span.type], index.type_starts[span.type + 1]
+    for token in range(span.first, span.last + 1):
+        word = text.words[text.tokens[token].word]
+        if word.is_gap or word.is_stop:
+            continue
+        stem, word_start, weight = text.spellings[word.stem_start : word.shape_start], count, UNKNOWN_WEIGHT
+        for direction in range(2 if len(stem) >= MIN_LOOKALIKE_BYTES else 1):
+            terms = index.alphabetical[direction, low:high]
+            place = _place_among(index, terms, stem, direction)
+            for term in terms[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS]:
+                likeness = _likeness(stem, _stem_of(index, term))
+                if likeness == 1.0:
+                    weight = index.term_weights[term]
+                is_new = likeness >= (MIN_LIKENESS if len(stem) >= MIN_LOOKALIKE_BYTES else 1.0)
+                for earlier in pairings[word_start:count]:
+                    is_new &= earlier.term != term
+                if is_new:
+                    pairing = pairings[count]
+                    pairing.term, pairing.token, pairing.likeness = term, token - span.first, likeness
+                    count += 1
+        for pairing in pairings[word_start:count]:
+            pairing.weight = weight
+        total_weight += weight
+    return count, total_weight
+
+
+@helper
+def _stem_of(index: Retrieval, term: int) -> np.ndarray:
+    return index.stems[index.stem_starts[term] : index.stem_starts[term + 1]]
+
+
+@helper
+def _common_length(one: np.ndarray, other: np.ndarray, direction: int) -> int:
+    """Of the prefix in direction 0, and of the suffix in direction 1."""
+    for length in range(min(len(one), len(other))):
+        position = -1 - length if direction else length
+        if one[position] != other[position]:
+            return length
+    return min(len(one), len(other))
+
+
+@helper
+def _likeness(one: np.ndarray, other: np.ndarray) -> float:
+    covered = _common_length(one, other, np.int64(0)) + _common_length(one, other, np.int64(1))
+    return min(covered, len(one), len(other)) / max(len(one), len(other))
+
+
+@helper
+def _place_among(index: Retrieval, terms: np.ndarray, stem: np.ndarray, direction: int) -> int:
+    """How many of the sorted terms come before the stem."""
+    low, high = 0, len(terms)
+    while low < high:
+        middle = (low + high) // 2
+        other = _stem_of(index, terms[middle])
+        common = _common_length(stem, other, direction)
+        position = -1 - common if direction else common
+        if common < len(stem) and (common == len(other) or other[position] < stem[position]):
+            low = middle + 1
+        else:
+            high = middle
+    return low
