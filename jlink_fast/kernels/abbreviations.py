@@ -17,6 +17,7 @@ DEFINITION = record(
     document=np.int32,
     long_first=np.int32,  # MISSING when the letters do not align, as in "doxorubicin (ADR)"
     long_last=np.int32,
+    long_match=np.int32,  # the longest known name that ends there; `look_up` fills it in
 )
 
 

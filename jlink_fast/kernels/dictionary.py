@@ -18,7 +18,7 @@ CORPUS_ONLY, SYNONYM, PREFERRED = range(3)  # where a name comes from
 SEEN, ANNOTATED = range(2)  # counts of training documents
 _ACRONYM = np.uint64(0xA0761D6478BD642F)
 
-CONCEPT = record(key=np.uint64, branch_key=np.uint64, type=np.int32)
+CONCEPT = record(key=np.uint64, branch_key=np.uint64, type=np.int32, names=np.int32)
 ENTRY = record(concept=np.int32, type=np.int16, source=np.int8)
 SWAP = record(stem_key=np.uint64, concepts=np.int32)
 TERM_USE = record(names=np.int32, endings=np.int32)

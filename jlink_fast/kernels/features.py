@@ -1,28 +1,44 @@
 """Features as 64-bit keys: how templates emit them, and how keys become scores."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.hashing import MISSING, find, mix
-from jlink_fast.kernels.jit import Key, helper, kernel
+from jlink_fast.kernels.dictionary import phrase_key
+from jlink_fast.kernels.hashing import MISSING, find, mix, word_key
+from jlink_fast.kernels.jit import Key, helper, kernel, record
+from jlink_fast.kernels.tokenise import Text
 
 MAX_OPERANDS = 3
 _FIRST, _SECOND, _THIRD = map(np.uint64, (0xE7037ED1A0B428DB, 0x8EBC6AF09C88C6E3, 0x589965CC75374CC3))
 
 # The owner is the word, token, match, span or option that the feature describes.
 FEATURE = np.dtype([("key", np.uint64), ("owner", np.int32)])
+# Where a hashed text came from: a range of tokens, or of bytes in the spellings.
+QUOTE = record(key=np.uint64, start=np.int32, end=np.int32, of_tokens=np.bool_)
 
 
 class Sink(NamedTuple):
+    """Only training gives room to `operands` and `quotes`, from which it spells each feature out."""
+
     features: np.ndarray
-    operands: np.ndarray  # [feature, family and operands]; only training gives it room
-    count: np.ndarray  # one element; it runs on past the room, which tells the caller how much to give
+    operands: np.ndarray  # [feature, family and operands]
+    quotes: np.ndarray
+    counts: np.ndarray  # of features and of quotes; they run on past the room
 
 
-def empty_sink(room: int, keep_operands: bool) -> Sink:
-    operands = np.empty((room if keep_operands else 0, 1 + MAX_OPERANDS), np.uint64)
-    return Sink(np.empty(room, FEATURE), operands, np.zeros(1, np.int64))
+def gather(describe: Callable[..., None], guess: int, *arguments: Any, readable: bool = False) -> Sink:
+    """Run a kernel that emits into its last argument, a second time if the guess was too small."""
+    room = np.array([guess, guess if readable else 0])
+    while True:
+        operands = np.empty((room[0] if readable else 0, 1 + MAX_OPERANDS), np.uint64)
+        sink = Sink(np.empty(room[0], FEATURE), operands, np.empty(room[1], QUOTE), np.zeros(2, np.int64))
+        describe(*arguments, sink)
+        features, quotes = used = sink.counts * (1, readable)
+        if (used <= room).all():
+            return Sink(sink.features[:features], operands[:features], sink.quotes[:quotes], used)
+        room = used
 
 
 @helper
@@ -32,8 +48,8 @@ def _feature_key(family: Key, first: Key, second: Key, third: Key) -> Key:
 
 @helper
 def _emit(sink: Sink, owner: int, family: Key, first: Key, second: Key, third: Key) -> None:
-    position = np.uint64(sink.count[0])
-    sink.count[0] += 1
+    position = np.uint64(sink.counts[0])
+    sink.counts[0] += 1
     if position < np.uint64(len(sink.features)):
         sink.features[position].key = _feature_key(family, first, second, third)
         sink.features[position].owner = owner
@@ -49,12 +65,25 @@ def emit(sink: Sink, owner: int, family: Key, first: Key = 0, second: Key = 0, t
 
 
 @helper
-def magnitude(count: int) -> int:
-    """0, 1, 2-3, 4-7 ... as 0, 1, 2, 3 ..."""
-    level = 0
-    while count >> level:
-        level += 1
-    return level
+def _quoted(sink: Sink, key: Key, start: int, end: int, of_tokens: bool) -> Key:
+    position = np.uint64(sink.counts[1])
+    sink.counts[1] += 1
+    if position < np.uint64(len(sink.quotes)):
+        quote = sink.quotes[position]
+        quote.key, quote.start, quote.end, quote.of_tokens = key, start, end, of_tokens
+    return key
+
+
+@helper
+def quote_spelling(sink: Sink, text: Text, start: int, end: int) -> Key:
+    """A text operand: some whole characters of a word's spellings."""
+    return _quoted(sink, word_key(text.spellings, start, end), start, end, np.bool_(False))
+
+
+@helper
+def quote_tokens(sink: Sink, text: Text, first: int, last: int) -> Key:
+    """A text operand: the stems of these tokens."""
+    return _quoted(sink, phrase_key(text, first, last), first, last + 1, np.bool_(True))
 
 
 @kernel

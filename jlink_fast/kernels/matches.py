@@ -32,7 +32,23 @@ def look_up(text: Text, dictionary: Dictionary) -> Findings:
     definitions = collect(find_definitions, DEFINITION, len(text.tokens) // 32, text)
     defined = empty_table(2 * len(definitions))
     matches = collect(_find_matches, MATCH, len(text.tokens) // 2, text, dictionary, definitions, defined)
+    _match_long_forms(matches, definitions)
     return Findings(matches, definitions)
+
+
+@kernel
+def _match_long_forms(matches: np.ndarray, definitions: np.ndarray) -> None:
+    position = 0
+    for definition in definitions:
+        while position < len(matches) and matches[position].first <= definition.long_last - 2 * MAX_SPAN_WORDS:
+            position += 1
+        definition.long_match = MISSING
+        for number in range(position, len(matches)):
+            if matches[number].first > definition.long_last:
+                break
+            if matches[number].last == definition.long_last and matches[number].name != MISSING:
+                definition.long_match = number
+                break
 
 
 @kernel

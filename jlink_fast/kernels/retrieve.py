@@ -21,7 +21,7 @@ MIN_ODDS = -3.0  # a span that is less likely than this is not worth a search
 MIN_LIKENESS = 0.6
 MIN_LOOKALIKE_BYTES = 5
 NEIGHBOURS = 2  # on each side, in each direction
-MAX_POSTINGS = 100  # lightest bags first
+MAX_POSTINGS = 100  # for one term: its lightest bags
 MAX_BAG_TERMS = 7
 UNKNOWN_WEIGHT = 10.0
 
@@ -109,8 +109,7 @@ def retrieve(
         pairings, best, count = scratch[:pairing_count], found.hits[found.starts[number] :], 0
         for pairing in pairings:
             posting_list = pairing.term * len(dictionary.type_keys) + span.type
-            start = index.posting_starts[posting_list]
-            for bag in index.postings[start : min(index.posting_starts[posting_list + 1], start + MAX_POSTINGS)]:
+            for bag in index.postings[index.posting_starts[posting_list] : index.posting_starts[posting_list + 1]]:
                 similarity = _similarity(index.bags[bag], pairings, query_weight, index.term_weights)[0]
                 floor = best[count - 1].similarity if count == TOP_K else MIN_SIMILARITY
                 if similarity >= floor and bag_has_type(dictionary, bags, bag, span.type):

@@ -1,0 +1,61 @@
+"""The templates, and the kernels that ground them on a batch.
+
+`word` and `known_name` feed the proposer. The others are J-Link's seven, and score the lattice.
+"""
+
+from jlink_fast.kernels.features import Sink
+from jlink_fast.kernels.jit import kernel
+from jlink_fast.templates import (
+    abbreviation,
+    annotation_prior,
+    coherence,
+    dictionary_lookup,
+    known_name,
+    semantic_transformation,
+    token_context,
+    token_length,
+    word,
+)
+from jlink_fast.templates.scene import Scene
+
+TEMPLATES = (
+    word.TEMPLATE,
+    known_name.TEMPLATE,
+    dictionary_lookup.TEMPLATE,
+    semantic_transformation.TEMPLATE,
+    token_length.TEMPLATE,
+    token_context.TEMPLATE,
+    annotation_prior.TEMPLATE,
+    coherence.TEMPLATE,
+    abbreviation.TEMPLATE,
+)
+FAMILIES = tuple(family for template in TEMPLATES for family in template.families)
+# In the order of the search's ties.
+TIE_FAMILIES = (
+    coherence.SAME_TEXT,
+    coherence.SAME_TEXT_AND_CONCEPT,
+    coherence.SAME_CONCEPT,
+    abbreviation.HAS_LONG_FORM,
+)
+
+
+@kernel
+def describe_spans(scene: Scene, sink: Sink) -> None:
+    for owner, span in enumerate(scene.spans):
+        dictionary_lookup.describe_span(sink, owner, scene, span)
+        token_length.describe_span(sink, owner, scene, span)
+        token_context.describe_span(sink, owner, scene, span)
+        annotation_prior.describe_span(sink, owner, scene, span)
+        coherence.describe_span(sink, owner, scene, span)
+        abbreviation.describe_span(sink, owner, scene, span)
+
+
+@kernel
+def describe_options(scene: Scene, sink: Sink) -> None:
+    for owner, option in enumerate(scene.options):
+        span = scene.spans[option.span]
+        dictionary_lookup.describe_option(sink, owner, scene, span, option)
+        semantic_transformation.describe_option(sink, owner, scene, span, option)
+        token_context.describe_option(sink, owner, scene, span, option)
+        annotation_prior.describe_option(sink, owner, scene, span, option)
+        abbreviation.describe_option(sink, owner, scene, span, option)

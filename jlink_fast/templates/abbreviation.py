@@ -1,0 +1,38 @@
+"""Abbreviation: short capitals, and short and long forms that the document ties together."""
+
+import numpy as np
+
+from jlink_fast.kernels.candidates import EXACT, NO_CONCEPT, RETRIEVED, SWAPPED, UNLINKED
+from jlink_fast.kernels.features import Sink, emit, quote_spelling, quote_tokens
+from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.jit import Record, helper
+from jlink_fast.kernels.lattice import NO_ODDS, NOT_DEFINED
+from jlink_fast.kernels.mentions import count_unmatched
+from jlink_fast.kernels.tokenise import EDGE
+from jlink_fast.templates.levels import magnitude, name_level, odds_level
+from jlink_fast.templates.scene import Scene
+from jlink_fast.templates.template import NUMBER, TEXT, Template
+
+TEMPLATE = Template("abbreviation", 1)
+HAS_LONG_FORM = TEMPLATE.feature("a full form has the concept")  # counted by the search
+ACRONYM = TEMPLATE.feature("acronym, defined", NUMBER, NUMBER)
+SHORT_FORM = TEMPLATE.feature("short form: defined, long form's odds, fits", NUMBER, NUMBER, NUMBER)
+LONG_FORM = TEMPLATE.feature("long form: short form's odds, fits", NUMBER, NUMBER)
+MEANING = TEMPLATE.feature("short form's concept: defined, inherited, has a long form", NUMBER, NUMBER, NUMBER)
+
+
+@helper
+def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
+    if span.is_acronym:
+        emit(sink, owner, ACRONYM, span.words, span.defined)
+    if span.defined != NOT_DEFINED:
+        odds = 0 if span.long_form == MISSING else odds_level(scene.spans[span.long_form].odds)
+        emit(sink, owner, SHORT_FORM, span.defined, odds, span.fits_definition)
+    if span.short_form_odds != NO_ODDS:
+        emit(sink, owner, LONG_FORM, odds_level(span.short_form_odds), span.fits_definition)
+
+
+@helper
+def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
+    if span.defined != NOT_DEFINED and option.concept != NO_CONCEPT:
+        emit(sink, owner, MEANING, span.defined, option.is_inherited, span.long_form != MISSING)

@@ -1,0 +1,56 @@
+"""Annotation prior: the span's own tokens, and how the training documents annotate them."""
+
+import numpy as np
+
+from jlink_fast.kernels.candidates import EXACT, NO_CONCEPT, RETRIEVED, SWAPPED, UNLINKED
+from jlink_fast.kernels.features import Sink, emit, quote_spelling, quote_tokens
+from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.jit import Record, helper
+from jlink_fast.kernels.lattice import NO_ODDS, NOT_DEFINED
+from jlink_fast.kernels.mentions import count_unmatched
+from jlink_fast.kernels.tokenise import EDGE
+from jlink_fast.templates.levels import magnitude, name_level, odds_level
+from jlink_fast.templates.scene import Scene
+from jlink_fast.templates.template import NUMBER, TEXT, Template
+
+TEMPLATE = Template("annotation_prior", 1)
+SPAN = TEMPLATE.feature("span", TEXT)
+N_GRAM = TEMPLATE.feature("n-gram", TEXT)
+PRIOR = TEMPLATE.feature("name", NUMBER)
+CONCEPT = TEMPLATE.feature("concept", TEXT)
+SPAN_AS_CONCEPT = TEMPLATE.feature("span, concept", TEXT, TEXT)
+WORD_OF_CONCEPT = TEMPLATE.feature("word, concept", TEXT, TEXT)
+LINK_DOCUMENTS = TEMPLATE.feature("way, documents with the link, a rival has more", NUMBER, NUMBER, NUMBER)
+CONCEPT_DOCUMENTS = TEMPLATE.feature("way, documents with the concept", NUMBER, NUMBER)
+
+_LONGEST = 3
+
+
+@helper
+def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
+    first, last = np.int64(span.first), np.int64(span.last)
+    emit(sink, owner, SPAN, quote_tokens(sink, scene.text, first, last))
+    emit(sink, owner, PRIOR, name_level(scene.dictionary, np.int64(span.name), np.int64(span.type)))
+    for length in range(1, min(_LONGEST, last - first) + 1):
+        for start in range(first, last - length + 2):
+            emit(sink, owner, N_GRAM, quote_tokens(sink, scene.text, start, start + length - 1))
+
+
+@helper
+def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
+    if option.concept == NO_CONCEPT:
+        return
+    text, first, last = scene.text, np.int64(span.first), np.int64(span.last)
+    concept = scene.dictionary.concepts[option.concept].key
+    emit(sink, owner, CONCEPT, concept)
+    emit(sink, owner, SPAN_AS_CONCEPT, quote_tokens(sink, text, first, last), concept)
+    for token in range(first, last + 1 if last > first else first):
+        word = text.words[text.tokens[token].word]
+        if not (word.is_gap or word.is_stop):
+            emit(sink, owner, WORD_OF_CONCEPT, quote_tokens(sink, text, token, token), concept)
+    is_outdone = False
+    for rival in scene.options[span.first_option : span.end_option]:
+        is_outdone |= rival.way == option.way and rival.documents > option.documents
+    emit(sink, owner, LINK_DOCUMENTS, option.way, min(magnitude(np.int64(option.documents)), 3), is_outdone)
+    documents = np.int64(scene.dictionary.concept_counts[option.concept])
+    emit(sink, owner, CONCEPT_DOCUMENTS, option.way, min(magnitude(documents), 5))

@@ -1,0 +1,29 @@
+"""Coherence: the same text, and the same concept, elsewhere in the document."""
+
+import numpy as np
+
+from jlink_fast.kernels.candidates import EXACT, NO_CONCEPT, RETRIEVED, SWAPPED, UNLINKED
+from jlink_fast.kernels.features import Sink, emit, quote_spelling, quote_tokens
+from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.jit import Record, helper
+from jlink_fast.kernels.lattice import NO_ODDS, NOT_DEFINED
+from jlink_fast.kernels.mentions import count_unmatched
+from jlink_fast.kernels.tokenise import EDGE
+from jlink_fast.templates.levels import magnitude, name_level, odds_level
+from jlink_fast.templates.scene import Scene
+from jlink_fast.templates.template import NUMBER, TEXT, Template
+
+TEMPLATE = Template("coherence", 1)
+# These three depend on the state, so the search counts them.
+SAME_TEXT = TEMPLATE.feature("another mention has the text")
+SAME_TEXT_AND_CONCEPT = TEMPLATE.feature("another mention has the text and the concept")
+SAME_CONCEPT = TEMPLATE.feature("another mention has the concept")
+REPEATS = TEMPLATE.feature("repeats, known name", NUMBER, NUMBER)
+REPEAT_ODDS = TEMPLATE.feature("repeats' odds, own odds", NUMBER, NUMBER)
+
+
+@helper
+def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
+    is_known = name_level(scene.dictionary, np.int64(span.name), np.int64(span.type)) > 0
+    emit(sink, owner, REPEATS, min(magnitude(np.int64(span.repeats)), 3), is_known)
+    emit(sink, owner, REPEAT_ODDS, odds_level(span.repeat_odds), odds_level(span.odds))

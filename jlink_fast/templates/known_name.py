@@ -1,0 +1,87 @@
+"""The proposer's view of dictionary matches: the tokens that they cover, and the matches as spans."""
+
+import numpy as np
+
+from jlink_fast.kernels.dictionary import Dictionary, Terms, is_acronym, read_run
+from jlink_fast.kernels.features import Sink, emit, quote_tokens
+from jlink_fast.kernels.hashing import MISSING, find
+from jlink_fast.kernels.jit import Record, helper, kernel
+from jlink_fast.kernels.matches import Findings
+from jlink_fast.kernels.propose import FIRST, INSIDE, LAST, ONLY
+from jlink_fast.kernels.tokenise import Text
+from jlink_fast.templates.levels import name_level, prior_level
+from jlink_fast.templates.template import NUMBER, TEXT, Template
+
+TEMPLATE = Template("known_name", 1)
+COVERED = TEMPLATE.feature("type, place in the longest name, share annotated", TEXT, NUMBER, NUMBER)
+MATCH = TEMPLATE.feature("type, name, acronym", TEXT, NUMBER, NUMBER)
+MATCH_SIZE = TEMPLATE.feature("type, source, tokens", TEXT, NUMBER, NUMBER)
+MATCH_NESTING = TEMPLATE.feature("type, source, inside another", TEXT, NUMBER, NUMBER)
+DEFINED = TEMPLATE.feature("short form: aligned, known", NUMBER, NUMBER)
+LONG_FORM_NAME = TEMPLATE.feature("long form: type, name, extent", TEXT, NUMBER, NUMBER)
+LONG_FORM_HEAD = TEMPLATE.feature("long form: last stem", TEXT)
+LONG_FORM_PRIOR = TEMPLATE.feature("long form: type, last stem's prior, aligned", TEXT, NUMBER, NUMBER)
+
+
+@kernel
+def describe_tokens(dictionary: Dictionary, matches: np.ndarray, sink: Sink) -> None:
+    """Each token's place in the leftmost longest name of each type."""
+    for entity_type, type_key in enumerate(dictionary.type_keys):
+        free_from = 0
+        for number, match in enumerate(matches):
+            level = name_level(dictionary, np.int64(match.name), entity_type)
+            if level == 0 or match.first < free_from or _is_extended(dictionary, matches, number, entity_type):
+                continue
+            free_from = match.last + 1
+            share = 5 if level % 100 == 0 else level % 10
+            for token in range(match.first, match.last + 1):
+                place = FIRST if token == match.first else LAST if token == match.last else INSIDE
+                emit(sink, token, COVERED, type_key, ONLY if match.first == match.last else place, share)
+
+
+@helper
+def _is_extended(dictionary: Dictionary, matches: np.ndarray, number: int, entity_type: int) -> bool:
+    for other in matches[number + 1 :]:
+        if other.first != matches[number].first:
+            break
+        if name_level(dictionary, np.int64(other.name), entity_type):
+            return True
+    return False
+
+
+@kernel
+def describe_matches(text: Text, dictionary: Dictionary, terms: Terms, findings: Findings, sink: Sink) -> None:
+    matches, reach = findings.matches, 0
+    for number, match in enumerate(matches):
+        is_extended = number + 1 < len(matches) and matches[number + 1].first == match.first
+        nesting = 2 * (match.last <= reach) + is_extended
+        reach = max(reach, match.last)
+        acronym = is_acronym(read_run(text, match.first, match.last))
+        for entity_type, type_key in enumerate(dictionary.type_keys):
+            if level := name_level(dictionary, np.int64(match.name), entity_type):
+                emit(sink, number, MATCH, type_key, level, acronym)
+                emit(sink, number, MATCH_SIZE, type_key, level // 100, min(match.last - match.first, 4))
+                emit(sink, number, MATCH_NESTING, type_key, level // 100, nesting)
+        if match.definition != MISSING:
+            definition = findings.definitions[match.definition]
+            emit(sink, number, DEFINED, definition.long_first != MISSING, match.name != MISSING)
+            _describe_long_form(sink, number, text, dictionary, terms, matches, definition)
+
+
+@helper
+def _describe_long_form(
+    sink: Sink, owner: int, text: Text, dictionary: Dictionary, terms: Terms, matches: np.ndarray, definition: Record
+) -> None:
+    last, is_aligned = np.int64(definition.long_last), definition.long_first != MISSING
+    if is_aligned:
+        emit(sink, owner, LONG_FORM_HEAD, quote_tokens(sink, text, last, last))
+    term = find(terms.table, text.words[text.tokens[last].word].stem_key)
+    for entity_type, type_key in enumerate(dictionary.type_keys):
+        prior = 0 if term == MISSING else prior_level(terms.counts[term, entity_type])
+        emit(sink, owner, LONG_FORM_PRIOR, type_key, prior, is_aligned)
+        if definition.long_match != MISSING:
+            match = matches[definition.long_match]
+            if level := name_level(dictionary, np.int64(match.name), entity_type):
+                # 0 unaligned; else the name is just the aligned words (1), or is not (2).
+                extent = is_aligned * (1 + (match.first != definition.long_first))
+                emit(sink, owner, LONG_FORM_NAME, type_key, level, extent)

@@ -1,0 +1,47 @@
+"""Counts and scores as the small numbers that features take."""
+
+import numpy as np
+
+from jlink_fast.kernels.dictionary import ANNOTATED, SEEN, Dictionary, is_known_as
+from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.jit import helper
+from jlink_fast.kernels.lattice import NO_ODDS
+
+
+@helper
+def magnitude(count: int) -> int:
+    """0, 1, 2-3, 4-7 ... as 0, 1, 2, 3 ..."""
+    level = 0
+    while count >> level:
+        level += 1
+    return level
+
+
+@helper
+def share_level(part: int, whole: int) -> int:
+    """0 for none, then 1 to 4 for under 20%, 50%, 85% and the rest."""
+    if part == 0:
+        return 0
+    return 1 + (5 * part >= whole) + (2 * part >= whole) + (20 * part >= 17 * whole)
+
+
+@helper
+def prior_level(counts: np.ndarray) -> int:
+    """The tens say how many training documents hold the text, the units what share annotates it."""
+    seen = np.int64(max(counts[SEEN], counts[ANNOTATED]))
+    return 10 * min(magnitude(seen), 3) + share_level(np.int64(counts[ANNOTATED]), seen)
+
+
+@helper
+def name_level(dictionary: Dictionary, name: int, entity_type: int) -> int:
+    """0 for no name of this type; else the hundreds give its source, and the rest its prior."""
+    if name == MISSING or not is_known_as(dictionary, name, entity_type):
+        return 0
+    source = np.int64(dictionary.name_sources[name, entity_type])
+    return 100 * (source + 1) + prior_level(dictionary.name_counts[name, entity_type])
+
+
+@helper
+def odds_level(odds: float) -> int:
+    """0 for no span; else 1 to 7, with 4 for about even odds."""
+    return 0 if odds == NO_ODDS else int(min(max(odds / 1.5 + 4.5, 1.0), 7.0))

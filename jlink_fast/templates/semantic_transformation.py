@@ -1,0 +1,34 @@
+"""Semantic transformation: the token that was swapped, dropped or added to reach a name."""
+
+import numpy as np
+
+from jlink_fast.kernels.candidates import EXACT, NO_CONCEPT, RETRIEVED, SWAPPED, UNLINKED
+from jlink_fast.kernels.features import Sink, emit, quote_spelling, quote_tokens
+from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.jit import Record, helper
+from jlink_fast.kernels.lattice import NO_ODDS, NOT_DEFINED
+from jlink_fast.kernels.mentions import count_unmatched
+from jlink_fast.kernels.tokenise import EDGE
+from jlink_fast.templates.levels import magnitude, name_level, odds_level
+from jlink_fast.templates.scene import Scene
+from jlink_fast.templates.template import NUMBER, TEXT, Template
+
+TEMPLATE = Template("semantic_transformation", 1)
+SWAP = TEMPLATE.feature("swap", TEXT, TEXT)
+SWAP_SUPPORT = TEMPLATE.feature("concepts that attest the swap", NUMBER)
+CHANGE = TEMPLATE.feature("drops, adds, words", NUMBER, NUMBER, NUMBER)
+DROPPED = TEMPLATE.feature("dropped", TEXT)
+ADDED = TEMPLATE.feature("added", TEXT)
+
+
+@helper
+def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
+    if option.way == SWAPPED:
+        emit(sink, owner, SWAP, option.dropped, option.added)
+        emit(sink, owner, SWAP_SUPPORT, magnitude(np.int64(option.support)))
+    elif option.way == RETRIEVED:
+        emit(sink, owner, CHANGE, option.dropped != 0, option.added != 0, min(span.words, 3))
+        if option.dropped:
+            emit(sink, owner, DROPPED, option.dropped)
+        if option.added:
+            emit(sink, owner, ADDED, option.added)

@@ -1,0 +1,94 @@
+"""The proposer's view of a word out of context: its spelling, and what vocabularies and corpus say of it."""
+
+import numpy as np
+
+from jlink_fast.kernels.dictionary import SEEN, Dictionary, Terms
+from jlink_fast.kernels.features import Sink, emit, quote_spelling
+from jlink_fast.kernels.hashing import MISSING, find
+from jlink_fast.kernels.jit import Key, Record, helper, kernel
+from jlink_fast.kernels.tokenise import Text
+from jlink_fast.templates.levels import magnitude, prior_level, share_level
+from jlink_fast.templates.template import NUMBER, TEXT, Template
+
+TEMPLATE = Template("word", 1)
+BIAS = TEMPLATE.feature("bias")
+GAP = TEMPLATE.feature("gap", TEXT)
+GAP_KIND = TEMPLATE.feature("gap has space, opens, closes", NUMBER, NUMBER, NUMBER)
+CLEANED = TEMPLATE.feature("cleaned", TEXT)
+STEM = TEMPLATE.feature("stem", TEXT)
+SHAPE = TEMPLATE.feature("shape", TEXT)
+LENGTH = TEMPLATE.feature("length, capitals", NUMBER, NUMBER)
+PREFIX = TEMPLATE.feature("prefix", TEXT)
+SUFFIX = TEMPLATE.feature("suffix", TEXT)
+FOUR_GRAM = TEMPLATE.feature("4-gram", TEXT)
+IN_NAMES = TEMPLATE.feature("type, names with it, share that it ends", TEXT, NUMBER, NUMBER)
+PRIOR = TEMPLATE.feature("type, prior, in names", TEXT, NUMBER, NUMBER)
+UNSEEN = TEMPLATE.feature("unseen: shape, in names", TEXT, NUMBER)
+
+_MAX_AFFIX = 5
+_MAX_FOUR_GRAM_BYTES = 64
+
+
+@kernel
+def describe_words(text: Text, dictionary: Dictionary, terms: Terms, first: int, sink: Sink) -> None:
+    """The words from `first` on, which is owner 0."""
+    for owner, word in enumerate(text.words[first:]):
+        cleaned = quote_spelling(sink, text, np.int64(word.cleaned_start), np.int64(word.stem_start))
+        if word.is_gap:
+            emit(sink, owner, GAP, cleaned)
+            emit(sink, owner, GAP_KIND, word.has_space, word.opened > 0, word.closed > 0)
+            continue
+        shape = quote_spelling(sink, text, np.int64(word.shape_start), np.int64(word.shape_end))
+        emit(sink, owner, BIAS)
+        emit(sink, owner, CLEANED, cleaned)
+        emit(sink, owner, STEM, quote_spelling(sink, text, np.int64(word.stem_start), np.int64(word.shape_start)))
+        emit(sink, owner, SHAPE, shape)
+        emit(sink, owner, LENGTH, min(word.letters, 6) + min(word.letters, 15) // 3, word.all_capitals)
+        _describe_spelling(sink, owner, text, word)
+        _describe_use(sink, owner, dictionary, terms, word, shape)
+
+
+@helper
+def _step(spellings: np.ndarray, position: int, direction: int, limit: int) -> int:
+    """The next character boundary in UTF-8."""
+    position += direction
+    while position != limit and spellings[position] & 0xC0 == 0x80:
+        position += direction
+    return position
+
+
+@helper
+def _describe_spelling(sink: Sink, owner: int, text: Text, word: Record) -> None:
+    start, end = np.int64(word.cleaned_start), np.int64(word.stem_start)
+    forwards, backwards = np.int64(1), np.int64(-1)
+    head, tail = start, end
+    for length in range(1, _MAX_AFFIX + 1):
+        head, tail = _step(text.spellings, head, forwards, end), _step(text.spellings, tail, backwards, start)
+        if head == end:
+            break
+        if length > 1:
+            emit(sink, owner, PREFIX, quote_spelling(sink, text, start, head))
+            emit(sink, owner, SUFFIX, quote_spelling(sink, text, tail, end))
+    head, tail, length = start, start, 0
+    while head < min(end, start + _MAX_FOUR_GRAM_BYTES):
+        head, length = _step(text.spellings, head, forwards, end), length + 1
+        if length >= 4:
+            emit(sink, owner, FOUR_GRAM, quote_spelling(sink, text, tail, head))
+            tail = _step(text.spellings, tail, forwards, end)
+
+
+@helper
+def _describe_use(sink: Sink, owner: int, dictionary: Dictionary, terms: Terms, word: Record, shape: Key) -> None:
+    term, is_seen, in_any_name = find(terms.table, word.stem_key), False, False
+    for entity_type in range(0 if term == MISSING else len(dictionary.type_keys)):
+        type_key, use = dictionary.type_keys[entity_type], terms.uses[term, entity_type]
+        names = np.int64(use.names)
+        if names:
+            ending = share_level(np.int64(use.endings), names)
+            emit(sink, owner, IN_NAMES, type_key, min((magnitude(names) + 1) // 2, 5), ending)
+            in_any_name = True
+        if terms.counts[term, entity_type, SEEN]:
+            emit(sink, owner, PRIOR, type_key, prior_level(terms.counts[term, entity_type]), names > 0)
+            is_seen = True
+    if not is_seen:
+        emit(sink, owner, UNSEEN, shape, in_any_name)

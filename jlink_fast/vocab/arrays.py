@@ -1,0 +1,34 @@
+"""Array steps that the parts of the index share."""
+
+import numpy as np
+
+
+def group_starts(sorted_groups: np.ndarray, group_count: int) -> np.ndarray:
+    return np.searchsorted(sorted_groups, np.arange(group_count + 1)).astype(np.int32)
+
+
+def is_new(*sorted_columns: np.ndarray) -> np.ndarray:
+    """Which rows differ from the row before."""
+    differs = np.zeros(len(sorted_columns[0]), np.bool_)
+    differs[:1] = True
+    for column in sorted_columns:
+        differs[1:] |= column[1:] != column[:-1]
+    return differs
+
+
+def rank_in_group(sorted_groups: np.ndarray) -> np.ndarray:
+    rows = np.arange(len(sorted_groups))
+    return rows - np.maximum.accumulate(np.where(is_new(sorted_groups), rows, 0))
+
+
+def expand(starts: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For every member of the given groups: its group's position in `groups`, and its own position."""
+    owners = np.repeat(np.arange(len(groups)), starts[groups + 1] - starts[groups])
+    return owners, starts[groups][owners] + rank_in_group(owners)
+
+
+def records(dtype: np.dtype, **columns: np.ndarray) -> np.ndarray:
+    array = np.zeros(len(next(iter(columns.values()))), dtype)
+    for field, values in columns.items():
+        array[field] = values
+    return array

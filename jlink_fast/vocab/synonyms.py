@@ -1,0 +1,40 @@
+"""The synonym lexicon: pairs of terms by which two names of one concept differ."""
+
+import numpy as np
+
+from jlink_fast.kernels.dictionary import SWAP
+from jlink_fast.vocab.arrays import group_starts, is_new, rank_in_group, records
+
+MIN_CONCEPTS = 2
+MAX_SWAPS = 16  # for one term and type: the best attested
+_MAX_ALTERNATIVES = 12  # names that differ in the same place; longer lists are codes, not synonyms
+
+
+def mine_swaps(
+    concepts: np.ndarray, rests: np.ndarray, terms: np.ndarray, concept_types: np.ndarray, stem_keys: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each list's start (by term * types + type), and the swaps.
+
+    The first three arguments have a row for each term of each name; `rests` keys the name's other terms.
+    """
+    order = np.lexsort((terms, rests, concepts))
+    order = order[is_new(concepts[order], rests[order], terms[order])]
+    concepts, terms = concepts[order], terms[order].astype(np.int64)
+    places = np.cumsum(is_new(concepts, rests[order]))
+    near = [np.flatnonzero(places[step:] == places[:-step]) for step in range(1, _MAX_ALTERNATIVES)]
+    one = np.concatenate(near)
+    other = np.concatenate([rows + step for step, rows in enumerate(near, 1)])
+    one, other = np.concatenate([one, other]), np.concatenate([other, one])
+
+    type_count, term_count = int(concept_types.max()) + 1, len(stem_keys)
+    pairs = (terms[one] * type_count + concept_types[concepts[one]]) * term_count + terms[other]
+    order = np.lexsort((concepts[one], pairs))
+    distinct = pairs[order][is_new(pairs[order], concepts[one][order])]
+    pairs, support = np.unique(distinct, return_counts=True)
+    lists, replacements = np.divmod(pairs, max(term_count, 1))
+
+    kept = np.flatnonzero(support >= MIN_CONCEPTS)
+    kept = kept[np.lexsort((-support[kept], lists[kept]))]
+    kept = kept[rank_in_group(lists[kept]) < MAX_SWAPS]
+    swaps = records(SWAP, stem_key=stem_keys[replacements[kept]], concepts=support[kept])
+    return group_starts(lists[kept], term_count * type_count), swaps
