@@ -1,0 +1,33 @@
+"""Find diseases and chemicals in biomedical text, and link them to a vocabulary."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from jlink_fast.errors import JLinkError, UsageError
+
+if TYPE_CHECKING:
+    from jlink_fast.annotator import load
+    from jlink_fast.evaluation import evaluate
+    from jlink_fast.formats import read, write
+    from jlink_fast.training import train
+
+__all__ = ["JLinkError", "UsageError", "evaluate", "load", "read", "train", "write"]
+
+# Imported on first use, so that `jlink-fast --help` does not wait for Numba and Arrow.
+_MODULES = {
+    "evaluate": "evaluation",
+    "load": "annotator",
+    "read": "formats",
+    "train": "training",
+    "write": "formats",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -7,9 +7,9 @@ from jlink_fast.cli.scores import format_scores
 
 def info(model: ModelFolder = None) -> None:
     """Check a model, and show its types, vocabularies, training data and credits."""
-    from jlink_fast.model.store import read_info
+    from jlink_fast.model.store import read_model
 
-    facts = read_info(model)
+    facts = read_model(model).info()
     sections = {
         "Model": [
             f"Identity: {facts['identity']}",

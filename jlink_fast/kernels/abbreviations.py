@@ -91,6 +91,8 @@ def _align(text: Text, bracket: int, short_last: int) -> int:
                         position = min(word.stem_start, start + _MAX_WORD_BYTES)
                     continue
                 position -= 1
-                if text.spellings[position] == text.spellings[wanted] and (position == start or not is_initial):
+                if text.spellings[position] == text.spellings[wanted] and (
+                    position == start or not is_initial
+                ):
                     break
     return token

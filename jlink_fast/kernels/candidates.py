@@ -75,7 +75,9 @@ def _add_candidates(
             matched += is_entry_of(dictionary, entry, span.type)
             used = _add_entry(dictionary, entry, span.type, np.int64(EXACT), own, used)
     before = used
-    used = _add_bag(dictionary, bags, find(bags.table, span.bag_key), span.type, np.int64(REORDERED), own, used)
+    used = _add_bag(
+        dictionary, bags, find(bags.table, span.bag_key), span.type, np.int64(REORDERED), own, used
+    )
     if matched or used > before:
         return used
     for token in range(span.first, span.last + 1 if span.words > 1 else 0):

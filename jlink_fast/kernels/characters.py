@@ -2,10 +2,11 @@
 
 import functools
 import unicodedata
+from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.jit import Record, frozen, helper, record
+from jlink_fast.kernels.jit import frozen, helper, record
 
 # A MARK (an accent, a soft hyphen) vanishes, and does not end the word that it is in.
 SPACE, PUNCTUATION, DIGIT, GREEK, LOWER, UPPER, MARK = range(7)
@@ -23,6 +24,11 @@ _GREEK_NAMES = (
 _GREEK = dict(zip(map(chr, range(ord("α"), ord("ω") + 1)), _GREEK_NAMES.split(), strict=True))
 _GREEK["ß"] = "beta"  # as it is nearly always meant in English abstracts
 _APOSTROPHES = "‘’′ʼ´`"
+
+
+class Character(NamedTuple):
+    cleaned: np.uint64
+    kind: int
 
 
 @functools.cache
@@ -59,13 +65,14 @@ def _describe(character: str) -> tuple[int, str]:
 
 
 @helper
-def read_character(data: np.ndarray, position: int, characters: np.ndarray) -> tuple[Record, int]:
+def read_character(data: np.ndarray, position: int, characters: np.ndarray) -> tuple[Character, int]:
     """The character at a position of valid UTF-8, and the position after it."""
     code_point = np.int64(data[position])
     if code_point < 0x80:
-        return characters[code_point], position + 1
+        return Character(characters[code_point].cleaned, characters[code_point].kind), position + 1
     width = 2 if code_point < 0xE0 else 3 if code_point < 0xF0 else 4
     code_point &= 0x7F >> width
     for following in range(position + 1, position + width):
         code_point = code_point << 6 | data[following] & 0x3F
-    return characters[min(code_point, _TABLE_SIZE - 1)], position + width
+    entry = characters[min(code_point, _TABLE_SIZE - 1)]
+    return Character(entry.cleaned, entry.kind), position + width

@@ -7,7 +7,18 @@ import numpy as np
 from jlink_fast.kernels.features import add_row
 from jlink_fast.kernels.hashing import MISSING, pair_key
 from jlink_fast.kernels.jit import Key, Record, helper, kernel
-from jlink_fast.kernels.propose import FIRST, INSIDE, LAST, LEFT, ONLY, RIGHT, ROLES, SECOND_LEFT, SECOND_RIGHT, Rows
+from jlink_fast.kernels.propose import (
+    FIRST,
+    INSIDE,
+    LAST,
+    LEFT,
+    ONLY,
+    RIGHT,
+    ROLES,
+    SECOND_LEFT,
+    SECOND_RIGHT,
+    Rows,
+)
 
 _NEGLIGIBLE_GRADIENT = 1e-3
 
@@ -63,7 +74,12 @@ def _spread(span: Record, amount: float, gradient: Rows) -> None:
 
 @kernel
 def apply_gradient(
-    lists: FeatureLists, dropout: Dropout, gradient: np.ndarray, rate: float, weights: np.ndarray, squares: np.ndarray
+    lists: FeatureLists,
+    dropout: Dropout,
+    gradient: np.ndarray,
+    rate: float,
+    weights: np.ndarray,
+    squares: np.ndarray,
 ) -> None:
     """w += rate * g / sqrt(sum of g^2 so far)."""
     for owner in range(len(gradient)):
@@ -76,3 +92,9 @@ def apply_gradient(
                     feature = lists.ids[position]
                     squares[feature, column] += slope * slope
                     weights[feature, column] += rate * slope / np.sqrt(squares[feature, column])
+
+
+@kernel
+def sum_by_word(tokens: np.ndarray, token_rows: np.ndarray, word_rows: np.ndarray) -> None:
+    for position, token in enumerate(tokens):
+        add_row(word_rows[token.word], token_rows[position])

@@ -30,7 +30,9 @@ def _connect(lattice: Lattice, by_text: np.ndarray, by_document: np.ndarray, gra
             choice.span, choice.type, choice.is_abbreviation = number, span.type, span.is_acronym
             concept_key = pair_key(np.uint64(0), concept)
             choice.counters[SAME_TEXT] = lattice.spans[group].first_option
-            choice.counters[SAME_TEXT_AND_CONCEPT] = find_or_add(by_text, pair_key(concept_key, group), option)
+            choice.counters[SAME_TEXT_AND_CONCEPT] = find_or_add(
+                by_text, pair_key(concept_key, group), option
+            )
             choice.counters[SAME_CONCEPT] = MISSING
             if concept != NO_CONCEPT:
                 key = pair_key(concept_key, span.document)

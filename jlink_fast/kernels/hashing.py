@@ -93,6 +93,27 @@ def find_all(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return values
 
 
+class KeyNumbers:
+    """Numbers keys from 0, in the order in which they are first added."""
+
+    def __init__(self) -> None:
+        self._table, self._count = empty_table(1024), 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    def add(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each key's number, and the positions at which the new ones first occur."""
+        if 2 * (self._count + len(keys)) > len(self._table):
+            used = self._table[self._table["stored"] != 0]
+            self._table = empty_table(2 * (self._count + len(keys)))
+            _add_all(self._table, used["key"].copy(), used["stored"] - 1)
+        numbers, first_seen = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+        added = _number_all(self._table, np.array(keys, np.uint64), self._count, numbers, first_seen)
+        self._count += added
+        return numbers, first_seen[:added]
+
+
 def string_buffers(strings: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
     """The UTF-8 bytes of an Arrow string column, and offsets into them from 0. A null is empty."""
     strings = strings.cast(pa.large_string())
@@ -148,3 +169,16 @@ def _add_all(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
 def _find_all(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
     for row in range(len(keys)):
         values[row] = find(table, keys[row])
+
+
+@kernel
+def _number_all(
+    table: np.ndarray, keys: np.ndarray, count: int, numbers: np.ndarray, first_seen: np.ndarray
+) -> int:
+    added = 0
+    for row in range(len(keys)):
+        numbers[row] = find_or_add(table, keys[row], count + added)
+        if numbers[row] == count + added:
+            first_seen[added] = row
+            added += 1
+    return added

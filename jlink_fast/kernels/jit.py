@@ -1,4 +1,4 @@
-"""The project's two Numba decorators, and the conventions for arrays that cross into kernels."""
+"""The project's Numba decorators, and the conventions for arrays that cross into kernels."""
 
 import logging
 from collections.abc import Callable
@@ -36,6 +36,11 @@ def kernel(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call, to be inlined into them."""
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def view_helper(function: Function) -> Function:
+    """A helper that returns a slice, which Numba allows only if it is inlined before typing."""
+    return numba.njit(inline="always", no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 def frozen(array: np.ndarray) -> np.ndarray:

@@ -40,7 +40,9 @@ def look_up(text: Text, dictionary: Dictionary) -> Findings:
 def _match_long_forms(matches: np.ndarray, definitions: np.ndarray) -> None:
     position = 0
     for definition in definitions:
-        while position < len(matches) and matches[position].first <= definition.long_last - 2 * MAX_SPAN_WORDS:
+        while (
+            position < len(matches) and matches[position].first <= definition.long_last - 2 * MAX_SPAN_WORDS
+        ):
             position += 1
         definition.long_match = MISSING
         for number in range(position, len(matches)):

@@ -64,7 +64,9 @@ def score_spans(
             while True:
                 if not text.words[tokens[last].word].is_gap:
                     words += 1
-                    own = head + scores[last, base + LAST] if words > 1 else opening + scores[last, base + ONLY]
+                    own = (
+                        head + scores[last, base + LAST] if words > 1 else opening + scores[last, base + ONLY]
+                    )
                     score, matched, is_short_form = own + _closing(scores, last, base), MISSING, False
                     if match < next_match and matches[match].last == last:
                         score += rows.matches[match, base + (FIRST if words > 1 else ONLY)]

@@ -10,9 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.dictionary import MAX_SPAN_WORDS, Bags, Dictionary, bag_has_type, is_known_as, phrase_key
+from jlink_fast.kernels.dictionary import (
+    MAX_SPAN_WORDS,
+    Bags,
+    Dictionary,
+    bag_has_type,
+    is_known_as,
+    phrase_key,
+)
 from jlink_fast.kernels.hashing import MISSING, ZERO, find, find_or_add, pair_key
-from jlink_fast.kernels.jit import FULL, Record, helper, kernel, record
+from jlink_fast.kernels.jit import FULL, Record, helper, kernel, record, view_helper
 from jlink_fast.kernels.tokenise import Text
 
 TOP_K = 8
@@ -57,7 +64,12 @@ class Hits(NamedTuple):
 
 @kernel
 def plan_queries(
-    text: Text, dictionary: Dictionary, bags: Bags, spans: np.ndarray, planned: np.ndarray, queries: np.ndarray
+    text: Text,
+    dictionary: Dictionary,
+    bags: Bags,
+    spans: np.ndarray,
+    planned: np.ndarray,
+    queries: np.ndarray,
 ) -> int:
     """Give each likely span that matches no name a query, one for each distinct text and type."""
     count = 0
@@ -109,7 +121,9 @@ def retrieve(
         pairings, best, count = scratch[:pairing_count], found.hits[found.starts[number] :], 0
         for pairing in pairings:
             posting_list = pairing.term * len(dictionary.type_keys) + span.type
-            for bag in index.postings[index.posting_starts[posting_list] : index.posting_starts[posting_list + 1]]:
+            for bag in index.postings[
+                index.posting_starts[posting_list] : index.posting_starts[posting_list + 1]
+            ]:
                 similarity = _similarity(index.bags[bag], pairings, query_weight, index.term_weights)[0]
                 floor = best[count - 1].similarity if count == TOP_K else MIN_SIMILARITY
                 if similarity >= floor and bag_has_type(dictionary, bags, bag, span.type):
@@ -128,7 +142,10 @@ def _keep_top(best: np.ndarray, count: int, bag: int, similarity: float) -> int:
     position = count
     while position > 0 and best[position - 1].similarity < similarity:
         if position < TOP_K:
-            best[position].bag, best[position].similarity = best[position - 1].bag, best[position - 1].similarity
+            best[position].bag, best[position].similarity = (
+                best[position - 1].bag,
+                best[position - 1].similarity,
+            )
         position -= 1
     if position < TOP_K:
         best[position].bag, best[position].similarity = bag, similarity
@@ -197,7 +214,7 @@ def _pair_words(text: Text, index: Retrieval, span: Record, pairings: np.ndarray
     return count, total_weight
 
 
-@helper
+@view_helper
 def _stem_of(index: Retrieval, term: int) -> np.ndarray:
     return index.stems[index.stem_starts[term] : index.stem_starts[term + 1]]
 

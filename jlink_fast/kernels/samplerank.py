@@ -12,7 +12,18 @@ import numpy as np
 from jlink_fast.kernels.fit_proposer import FeatureLists
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import helper, kernel
-from jlink_fast.kernels.search import TIES, Graph, Scores, State, add, is_free, remove, search, tie_change, tie_gain
+from jlink_fast.kernels.search import (
+    TIES,
+    Graph,
+    Scores,
+    State,
+    add,
+    is_free,
+    remove,
+    search,
+    tie_change,
+    tie_gain,
+)
 
 _TOWARDS_GOLD = 1e6
 
@@ -128,7 +139,9 @@ def _clear(graph: Graph, state: State, document: int) -> None:
 
 
 @helper
-def _rank_against_gold(examples: Examples, learner: Learner, state: State, gold: np.ndarray, document: int) -> None:
+def _rank_against_gold(
+    examples: Examples, learner: Learner, state: State, gold: np.ndarray, document: int
+) -> None:
     """Take the final state apart where it differs from the gold one, and build the gold one instead."""
     graph = examples.graph
     spans = range(graph.document_starts[document], graph.document_starts[document + 1])
@@ -159,7 +172,10 @@ def run_epoch(
         first_span, end_span = graph.document_starts[document], graph.document_starts[document + 1]
         if first_span == end_span:
             continue
-        first, end = np.int64(graph.spans[first_span].first_option), np.int64(graph.spans[end_span - 1].end_option)
+        first, end = (
+            np.int64(graph.spans[first_span].first_option),
+            np.int64(graph.spans[end_span - 1].end_option),
+        )
         score_options(examples, learner.weights, first, end, scores)
 
         # The gold state is the objective's best; the model decides between equals, such as two right concepts.

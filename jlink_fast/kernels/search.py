@@ -137,7 +137,9 @@ def best_option(graph: Graph, scores: Scores, state: State, span: int) -> tuple[
 
 @helper
 def _precedes(queue: np.ndarray, position: int, span: int, span_gain: float) -> bool:
-    return queue[position].gain > span_gain or (queue[position].gain == span_gain and queue[position].span < span)
+    return queue[position].gain > span_gain or (
+        queue[position].gain == span_gain and queue[position].span < span
+    )
 
 
 @helper
@@ -174,7 +176,9 @@ def _log(moves: np.ndarray, count: int, before: int, after: int) -> int:
 
 
 @helper
-def _explore_spans(graph: Graph, scores: Scores, state: State, document: int, moves: np.ndarray, count: int) -> int:
+def _explore_spans(
+    graph: Graph, scores: Scores, state: State, document: int, moves: np.ndarray, count: int
+) -> int:
     """Remove the spans that cost more than they bring, then add the best free span until none pays.
 
     A span is proposed with its best swap and concept, so that linking has a say in recognition.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.characters import DIGIT, GREEK, LOWER, MARK, SPACE, UPPER, read_character
+from jlink_fast.kernels.characters import DIGIT, GREEK, LOWER, MARK, SPACE, UPPER, Character, read_character
 from jlink_fast.kernels.hashing import BYTE_BASE, ONE, ZERO, empty_table, mix, polynomial
 from jlink_fast.kernels.jit import Key, Record, helper, record
 
@@ -91,7 +91,7 @@ def add_word(table: WordTable, token: np.ndarray, is_gap: bool, characters: np.n
 
 
 @helper
-def _write_cleaned(character: Record, spellings: np.ndarray, end: int) -> int:
+def _write_cleaned(character: Character, spellings: np.ndarray, end: int) -> int:
     remaining = character.cleaned
     while remaining:
         spellings[end] = remaining & np.uint64(0xFF)

@@ -1,24 +1,22 @@
 """Abbreviation: short capitals, and short and long forms that the document ties together."""
 
-import numpy as np
-
-from jlink_fast.kernels.candidates import EXACT, NO_CONCEPT, RETRIEVED, SWAPPED, UNLINKED
-from jlink_fast.kernels.features import Sink, emit, quote_spelling, quote_tokens
+from jlink_fast.kernels.candidates import NO_CONCEPT
+from jlink_fast.kernels.features import Sink, emit
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import Record, helper
 from jlink_fast.kernels.lattice import NO_ODDS, NOT_DEFINED
-from jlink_fast.kernels.mentions import count_unmatched
-from jlink_fast.kernels.tokenise import EDGE
-from jlink_fast.templates.levels import magnitude, name_level, odds_level
+from jlink_fast.templates.levels import odds_level
 from jlink_fast.templates.scene import Scene
-from jlink_fast.templates.template import NUMBER, TEXT, Template
+from jlink_fast.templates.template import NUMBER, Template
 
 TEMPLATE = Template("abbreviation", 1)
 HAS_LONG_FORM = TEMPLATE.feature("a full form has the concept")  # counted by the search
 ACRONYM = TEMPLATE.feature("acronym, defined", NUMBER, NUMBER)
 SHORT_FORM = TEMPLATE.feature("short form: defined, long form's odds, fits", NUMBER, NUMBER, NUMBER)
 LONG_FORM = TEMPLATE.feature("long form: short form's odds, fits", NUMBER, NUMBER)
-MEANING = TEMPLATE.feature("short form's concept: defined, inherited, has a long form", NUMBER, NUMBER, NUMBER)
+MEANING = TEMPLATE.feature(
+    "short form's concept: defined, inherited, has a long form", NUMBER, NUMBER, NUMBER
+)
 
 
 @helper

@@ -2,14 +2,10 @@
 
 import numpy as np
 
-from jlink_fast.kernels.candidates import EXACT, NO_CONCEPT, RETRIEVED, SWAPPED, UNLINKED
-from jlink_fast.kernels.features import Sink, emit, quote_spelling, quote_tokens
-from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.candidates import NO_CONCEPT, RETRIEVED
+from jlink_fast.kernels.features import Sink, emit
 from jlink_fast.kernels.jit import Record, helper
-from jlink_fast.kernels.lattice import NO_ODDS, NOT_DEFINED
-from jlink_fast.kernels.mentions import count_unmatched
-from jlink_fast.kernels.tokenise import EDGE
-from jlink_fast.templates.levels import magnitude, name_level, odds_level
+from jlink_fast.templates.levels import magnitude, name_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 

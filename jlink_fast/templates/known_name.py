@@ -30,7 +30,11 @@ def describe_tokens(dictionary: Dictionary, matches: np.ndarray, sink: Sink) -> 
         free_from = 0
         for number, match in enumerate(matches):
             level = name_level(dictionary, np.int64(match.name), entity_type)
-            if level == 0 or match.first < free_from or _is_extended(dictionary, matches, number, entity_type):
+            if (
+                level == 0
+                or match.first < free_from
+                or _is_extended(dictionary, matches, number, entity_type)
+            ):
                 continue
             free_from = match.last + 1
             share = 5 if level % 100 == 0 else level % 10
@@ -50,7 +54,9 @@ def _is_extended(dictionary: Dictionary, matches: np.ndarray, number: int, entit
 
 
 @kernel
-def describe_matches(text: Text, dictionary: Dictionary, terms: Terms, findings: Findings, sink: Sink) -> None:
+def describe_matches(
+    text: Text, dictionary: Dictionary, terms: Terms, findings: Findings, sink: Sink
+) -> None:
     matches, reach = findings.matches, 0
     for number, match in enumerate(matches):
         is_extended = number + 1 < len(matches) and matches[number + 1].first == match.first
@@ -58,7 +64,8 @@ def describe_matches(text: Text, dictionary: Dictionary, terms: Terms, findings:
         reach = max(reach, match.last)
         acronym = is_acronym(read_run(text, match.first, match.last))
         for entity_type, type_key in enumerate(dictionary.type_keys):
-            if level := name_level(dictionary, np.int64(match.name), entity_type):
+            level = name_level(dictionary, np.int64(match.name), entity_type)
+            if level:
                 emit(sink, number, MATCH, type_key, level, acronym)
                 emit(sink, number, MATCH_SIZE, type_key, level // 100, min(match.last - match.first, 4))
                 emit(sink, number, MATCH_NESTING, type_key, level // 100, nesting)
@@ -70,7 +77,13 @@ def describe_matches(text: Text, dictionary: Dictionary, terms: Terms, findings:
 
 @helper
 def _describe_long_form(
-    sink: Sink, owner: int, text: Text, dictionary: Dictionary, terms: Terms, matches: np.ndarray, definition: Record
+    sink: Sink,
+    owner: int,
+    text: Text,
+    dictionary: Dictionary,
+    terms: Terms,
+    matches: np.ndarray,
+    definition: Record,
 ) -> None:
     last, is_aligned = np.int64(definition.long_last), definition.long_first != MISSING
     if is_aligned:
@@ -81,7 +94,8 @@ def _describe_long_form(
         emit(sink, owner, LONG_FORM_PRIOR, type_key, prior, is_aligned)
         if definition.long_match != MISSING:
             match = matches[definition.long_match]
-            if level := name_level(dictionary, np.int64(match.name), entity_type):
+            level = name_level(dictionary, np.int64(match.name), entity_type)
+            if level:
                 # 0 unaligned; else the name is just the aligned words (1), or is not (2).
                 extent = is_aligned * (1 + (match.first != definition.long_first))
                 emit(sink, owner, LONG_FORM_NAME, type_key, level, extent)

@@ -41,7 +41,12 @@ def describe_words(text: Text, dictionary: Dictionary, terms: Terms, first: int,
         shape = quote_spelling(sink, text, np.int64(word.shape_start), np.int64(word.shape_end))
         emit(sink, owner, BIAS)
         emit(sink, owner, CLEANED, cleaned)
-        emit(sink, owner, STEM, quote_spelling(sink, text, np.int64(word.stem_start), np.int64(word.shape_start)))
+        emit(
+            sink,
+            owner,
+            STEM,
+            quote_spelling(sink, text, np.int64(word.stem_start), np.int64(word.shape_start)),
+        )
         emit(sink, owner, SHAPE, shape)
         emit(sink, owner, LENGTH, min(word.letters, 6) + min(word.letters, 15) // 3, word.all_capitals)
         _describe_spelling(sink, owner, text, word)
@@ -78,7 +83,9 @@ def _describe_spelling(sink: Sink, owner: int, text: Text, word: Record) -> None
 
 
 @helper
-def _describe_use(sink: Sink, owner: int, dictionary: Dictionary, terms: Terms, word: Record, shape: Key) -> None:
+def _describe_use(
+    sink: Sink, owner: int, dictionary: Dictionary, terms: Terms, word: Record, shape: Key
+) -> None:
     term, is_seen, in_any_name = find(terms.table, word.stem_key), False, False
     for entity_type in range(0 if term == MISSING else len(dictionary.type_keys)):
         type_key, use = dictionary.type_keys[entity_type], terms.uses[term, entity_type]

@@ -56,6 +56,8 @@ def _first_items(lists: pa.ChunkedArray) -> pa.Array:
 
 def _branches(vocabulary: pa.Table) -> pa.Array:
     """The top two levels of a concept's first tree number, or else of its first parent's."""
-    own = pc.replace_substring_regex(_first_items(vocabulary["tree_numbers"]), r"^([^./]*(\.[^./]*)?).*", r"\1")
+    own = pc.replace_substring_regex(
+        _first_items(vocabulary["tree_numbers"]), r"^([^./]*(\.[^./]*)?).*", r"\1"
+    )
     parents = pc.index_in(_first_items(vocabulary["parent_ids"]), vocabulary["concept_id"])
     return pc.coalesce(own, own.take(parents), "none")

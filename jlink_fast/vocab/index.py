@@ -53,7 +53,9 @@ def build_index(vocabularies: Vocabularies, counts: pa.Table) -> Index:
 
     # An entry goes into the bag of each spelling that it has: "beta-blocker" and "betablocker" differ.
     linked = np.flatnonzero((entry_rows != MISSING) & (rows.names.keys["bag"] != 0))
-    bag_keys, first_rows, bags = np.unique(rows.names.keys["bag"][linked], return_index=True, return_inverse=True)
+    bag_keys, first_rows, bags = np.unique(
+        rows.names.keys["bag"][linked], return_index=True, return_inverse=True
+    )
     entries = entry_rows[linked]
     order = np.lexsort((entries, *_preference(dictionary.entries[entries], dictionary.concepts), bags))
     order = order[is_new(bags[order], entries[order])]
@@ -66,7 +68,11 @@ def build_index(vocabularies: Vocabularies, counts: pa.Table) -> Index:
     rests = rows.names.keys["bag"][attested][owners] - stem_keys[terms[positions]]
     shared = rests != 0
     swap_starts, swaps = mine_swaps(
-        rows.concepts[attested][owners][shared], rests[shared], terms[positions][shared], concept_types, stem_keys
+        rows.concepts[attested][owners][shared],
+        rests[shared],
+        terms[positions][shared],
+        concept_types,
+        stem_keys,
     )
     uses = _count_uses(rows, terms, concept_types, (len(stem_keys), len(types)))
     spelled = pa.LargeListArray.from_arrays(bag_terms.offsets, stems.take(bag_terms.values))
@@ -74,7 +80,13 @@ def build_index(vocabularies: Vocabularies, counts: pa.Table) -> Index:
         characters=character_table(),
         dictionary=_frozen(dictionary),
         bags=_frozen(
-            Bags(build_table(bag_keys), group_starts(bags[order], len(bag_keys)), entries[order], swap_starts, swaps)
+            Bags(
+                build_table(bag_keys),
+                group_starts(bags[order], len(bag_keys)),
+                entries[order],
+                swap_starts,
+                swaps,
+            )
         ),
         terms=_frozen(Terms(build_table(stem_keys), uses, _NO_COUNTS)),
         retrieval=_frozen(build_retrieval(bag_terms, bag_has_type, stem_keys, stems)),
@@ -91,7 +103,9 @@ def _frozen(arrays: Any) -> Any:
 def _gather_rows(vocabularies: Vocabularies, concepts: pa.Table, counts: pa.Table) -> _Rows:
     names = list_names(vocabularies)
     mentions = counts.filter(counted.is_kind(counts, counted.LINK, counted.NAME_ANNOTATED))
-    links = find_concepts(concepts, counted.type_numbers(mentions, list(vocabularies)), mentions["concept_id"])
+    links = find_concepts(
+        concepts, counted.type_numbers(mentions, list(vocabularies)), mentions["concept_id"]
+    )
     is_frequent = mentions["documents"].to_numpy() >= _MIN_DOCUMENTS_TO_MINE
     return _Rows(
         names=clean_names(pa.chunked_array(names["text"].chunks + mentions["text"].chunks, pa.string())),
@@ -114,7 +128,9 @@ def _preference(entries: np.ndarray, concepts: np.ndarray) -> tuple[np.ndarray, 
     return entries["concept"], -concepts["names"][entries["concept"]], -entries["source"]
 
 
-def _build_dictionary(rows: _Rows, concept_table: pa.Table, types: list[str]) -> tuple[Dictionary, np.ndarray]:
+def _build_dictionary(
+    rows: _Rows, concept_table: pa.Table, types: list[str]
+) -> tuple[Dictionary, np.ndarray]:
     """The dictionary without counts, and each row's entry."""
     concepts = records(
         layout.CONCEPT,
@@ -131,7 +147,9 @@ def _build_dictionary(rows: _Rows, concept_table: pa.Table, types: list[str]) ->
     sources = np.zeros(len(links), np.int8)
     np.maximum.at(sources, link_of_row, rows.sources[linked])
     names, linked_concepts = np.divmod(links, len(concepts))
-    entries = records(layout.ENTRY, concept=linked_concepts, type=concepts["type"][linked_concepts], source=sources)
+    entries = records(
+        layout.ENTRY, concept=linked_concepts, type=concepts["type"][linked_concepts], source=sources
+    )
     name_sources = np.zeros((len(name_keys), len(types)), np.int8)
     np.maximum.at(name_sources, (names, entries["type"]), sources)
 
@@ -160,7 +178,9 @@ def _build_nodes(name_keys: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
     return build_table(keys, nodes)
 
 
-def _count_uses(rows: _Rows, terms: np.ndarray, concept_types: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+def _count_uses(
+    rows: _Rows, terms: np.ndarray, concept_types: np.ndarray, shape: tuple[int, int]
+) -> np.ndarray:
     """In how many of each vocabulary's names a term occurs, and how many it ends."""
     listed = np.flatnonzero(rows.sources != CORPUS_ONLY)
     owners, positions = expand(rows.names.word_starts, listed)
@@ -168,6 +188,8 @@ def _count_uses(rows: _Rows, terms: np.ndarray, concept_types: np.ndarray, shape
     is_last = positions + 1 == rows.names.word_starts[listed + 1][owners]
     size = shape[0] * shape[1]
     uses = records(
-        layout.TERM_USE, names=np.bincount(cells, minlength=size), endings=np.bincount(cells[is_last], minlength=size)
+        layout.TERM_USE,
+        names=np.bincount(cells, minlength=size),
+        endings=np.bincount(cells[is_last], minlength=size),
     )
     return uses.reshape(shape)

@@ -3,7 +3,7 @@
 import csv
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -61,6 +61,22 @@ def read_vocabulary(path: StrPath, entity_type: str = "") -> pa.Table:
         if field:
             columns[field].append(pc.utf8_trim_whitespace(pa.array(cells[position::width], pa.string())))
     return _merge_concepts(columns, entity_type)
+
+
+def read_vocabularies(paths: Sequence[StrPath], entity_type: str) -> pa.Table:
+    return merge_vocabularies([read_vocabulary(path, entity_type) for path in paths])
+
+
+def merge_vocabularies(tables: Sequence[pa.Table]) -> pa.Table:
+    """A concept keeps the preferred name of the first table that has it, and gains the others' names."""
+    if len(tables) == 1:
+        return tables[0]
+    joined = pa.concat_tables(tables)
+    columns = {
+        name: [(pc.binary_join(column, "|") if pa.types.is_list(column.type) else column).combine_chunks()]
+        for name, column in zip(joined.column_names, joined.columns, strict=True)
+    }
+    return _merge_concepts(columns, "")
 
 
 def _heading_key(heading: str) -> str:

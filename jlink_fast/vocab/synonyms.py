@@ -11,7 +11,11 @@ _MAX_ALTERNATIVES = 12  # names that differ in the same place; longer lists are 
 
 
 def mine_swaps(
-    concepts: np.ndarray, rests: np.ndarray, terms: np.ndarray, concept_types: np.ndarray, stem_keys: np.ndarray
+    concepts: np.ndarray,
+    rests: np.ndarray,
+    terms: np.ndarray,
+    concept_types: np.ndarray,
+    stem_keys: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each list's start (by term * types + type), and the swaps.
 

@@ -1,0 +1,135 @@
+"""A model's folder: a JSON manifest, and Parquet tables that it holds the checksums of."""
+
+import copy
+import hashlib
+import json
+import secrets
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from jlink_fast.errors import JLinkError, UsageError
+from jlink_fast.formats.files import StrPath
+
+FORMAT_VERSION = 1
+DEFAULT_FOLDER = Path(__file__).parent / "default"
+_MANIFEST = "manifest.json"
+_REMEDY = "copy or train the model again"
+
+
+class Model:
+    """Weights, corpus counts and vocabularies, exactly as they are stored."""
+
+    def __init__(self, manifest: dict[str, Any], files: dict[str, bytes], name: str) -> None:
+        self._manifest, self._files, self._name = manifest, files, name
+
+    def info(self) -> dict[str, Any]:
+        """The model's identity, types, vocabularies, training data, templates and credits."""
+        return copy.deepcopy({key: value for key, value in self._manifest.items() if key != "checksums"})
+
+    def save(self, folder: StrPath) -> None:
+        """Writes the model whole or not at all. An earlier model in the folder is replaced."""
+        check_destination(folder)
+        target = Path(folder).resolve()
+        partial = target.with_name(f".{secrets.token_hex(8)}.partial")
+        replaced = partial.with_suffix(".replaced")
+        try:
+            partial.mkdir(parents=True)
+            for name, content in self._files.items():
+                (partial / name).write_bytes(content)
+            (partial / _MANIFEST).write_text(json.dumps(self._manifest, indent=2) + "\n", encoding="utf-8")
+            if target.exists():
+                target.rename(replaced)
+            partial.rename(target)
+        except OSError as error:
+            raise JLinkError(
+                f"{folder}: cannot be written ({error.strerror}); choose a writable place with room"
+            ) from error
+        finally:
+            if replaced.exists() and not target.exists():
+                replaced.rename(target)
+            shutil.rmtree(partial, ignore_errors=True)
+            shutil.rmtree(replaced, ignore_errors=True)
+
+
+def pack_model(facts: Mapping[str, Any], tables: Mapping[str, pa.Table]) -> Model:
+    files = {}
+    for name, table in tables.items():
+        sink = pa.BufferOutputStream()
+        pq.write_table(table, sink, compression="zstd", compression_level=12, write_statistics=False)
+        files[f"{name}.parquet"] = sink.getvalue().to_pybytes()
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    manifest = {"format_version": FORMAT_VERSION, **facts, "checksums": checksums}
+    return Model({"identity": _identity(manifest), **manifest}, files, "the model")
+
+
+def read_model(folder: StrPath | None) -> Model:
+    """The model in a folder, or the default one, checked against its checksums."""
+    path = DEFAULT_FOLDER if folder is None else Path(folder)
+    manifest = _read_manifest(path)
+    files = {}
+    for name, checksum in manifest["checksums"].items():
+        files[name] = _read_file(path / name)
+        if hashlib.sha256(files[name]).hexdigest() != checksum:
+            raise JLinkError(f"{path / name}: damaged, as its checksum differs; {_REMEDY}")
+    return Model(manifest, files, str(path))
+
+
+def read_table(model: Model, name: str, schema: pa.Schema) -> pa.Table:
+    try:
+        table = pq.ParquetFile(pa.BufferReader(model._files[f"{name}.parquet"])).read()
+        table.validate(full=True)
+        return table.cast(schema)
+    except (KeyError, ValueError, OSError, pa.ArrowException) as error:
+        raise damaged(model, f"its table {name} is missing or malformed") from error
+
+
+def damaged(model: Model, reason: str) -> JLinkError:
+    return JLinkError(f"{model._name}: {reason}; {_REMEDY}")
+
+
+def check_destination(folder: StrPath) -> None:
+    """Refuses a place where saving would destroy anything but an earlier model."""
+    path = Path(folder)
+    if not path.exists():
+        return
+    try:
+        own_files = {_MANIFEST, *json.loads((path / _MANIFEST).read_bytes())["checksums"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        own_files = set()
+    if not path.is_dir() or any(entry.name not in own_files for entry in path.iterdir()):
+        raise UsageError(f"{folder}: holds something other than a model; name a new or empty folder")
+    if path.samefile(Path.cwd()):
+        raise UsageError(f"{folder}: the current folder cannot be replaced; name a new folder")
+
+
+def _identity(manifest: Mapping[str, Any]) -> str:
+    content = {key: value for key, value in manifest.items() if key != "identity"}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise JLinkError(f"{path}: cannot be read ({error.strerror}); {_REMEDY}") from error
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / _MANIFEST
+    if not path.exists():
+        raise JLinkError(f"{folder}: no model here; name a folder that 'jlink-fast train' wrote")
+    try:
+        manifest: dict[str, Any] = json.loads(_read_file(path))
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise JLinkError(f"{folder}: a later release wrote this model; upgrade jlink-fast")
+        has_plain_names = all(Path(name).name == name for name in manifest["checksums"])
+        if manifest["identity"] != _identity(manifest) or not has_plain_names:
+            raise ValueError
+    except (ValueError, KeyError, TypeError) as error:
+        raise JLinkError(f"{path}: damaged or edited; {_REMEDY}") from error
+    return manifest

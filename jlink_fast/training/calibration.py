@@ -1,0 +1,28 @@
+"""Turning a mention's evidence into the probability that it is right."""
+
+import numpy as np
+
+from jlink_fast.kernels.mentions import EVIDENCE_NAMES
+from jlink_fast.model.engine import logistic
+
+_PENALTY = 1.0
+_NEWTON_STEPS = 25
+
+
+def fit_calibration(
+    evidence: np.ndarray, is_right: np.ndarray, types: np.ndarray, type_count: int
+) -> np.ndarray:
+    """Logistic regression for each type, drawn towards that of all types where a type has few mentions."""
+    shared = _regress(evidence, is_right, np.zeros(len(EVIDENCE_NAMES)))
+    return np.array([_regress(evidence[types == n], is_right[types == n], shared) for n in range(type_count)])
+
+
+def _regress(evidence: np.ndarray, is_right: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Maximises the likelihood less _PENALTY / 2 * |w - prior|^2."""
+    weights = np.zeros_like(prior)
+    for _ in range(_NEWTON_STEPS):
+        probabilities = logistic(evidence @ weights)
+        slope = evidence.T @ (is_right - probabilities) - _PENALTY * (weights - prior)
+        curvature = (evidence.T * (probabilities * (1 - probabilities))) @ evidence
+        weights += np.linalg.solve(curvature + _PENALTY * np.eye(len(prior)), slope)
+    return weights

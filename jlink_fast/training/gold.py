@@ -1,0 +1,95 @@
+"""Annotated documents in the engine's terms: tokens, type numbers and concept numbers."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from jlink_fast.corpus import AnnotatedDocument
+from jlink_fast.kernels.characters import character_table
+from jlink_fast.kernels.dictionary import MAX_SPAN_WORDS
+from jlink_fast.kernels.hashing import string_buffers
+from jlink_fast.kernels.tokenise import Text, tokenise
+from jlink_fast.kernels.words import empty_word_table
+from jlink_fast.vocab.concepts import Vocabularies
+
+
+class GoldMention(NamedTuple):
+    first: int
+    last: int
+    type: int
+    concepts: tuple[int, ...]
+    lacks_concept: bool  # it has an id that the vocabulary lacks, so its concept is unknown
+
+
+class GoldDocument(NamedTuple):
+    doc_id: str
+    data: np.ndarray
+    text: Text
+    mentions: list[GoldMention]  # in order, and apart
+    types: np.ndarray  # whether its corpus annotates each type
+
+    def quote(self, first: int, last: int) -> str:
+        return self.data[self.text.tokens["start"][first] : self.text.tokens["end"][last]].tobytes().decode()
+
+
+def number_concepts(vocabularies: Vocabularies) -> list[dict[str, int]]:
+    """For each type, the concept that an id stands for, now or by an earlier or alternative id."""
+    numbers, first = [], 0
+    for vocabulary in vocabularies.values():
+        alternatives = enumerate(vocabulary["alternative_ids"].to_pylist(), first)
+        known = {other: number for number, others in alternatives for other in others}
+        numbers.append(known | {own: n for n, own in enumerate(vocabulary["concept_id"].to_pylist(), first)})
+        first += len(vocabulary)
+    return numbers
+
+
+def align_corpus(
+    corpus: Iterable[AnnotatedDocument],
+    types: Sequence[str],
+    annotated_types: Iterable[str],
+    concept_numbers: list[dict[str, int]],
+) -> list[GoldDocument]:
+    is_annotated = np.isin(types, list(annotated_types))
+    documents = []
+    for document in corpus:
+        data, offsets = string_buffers(pa.array([document.text]))
+        text, _ = tokenise(data, offsets, character_table(), empty_word_table(len(data) // 4 + 64))
+        used_spellings = text.spellings[: text.words["shape_end"][-1]]
+        text = Text(text.tokens.copy(), text.starts, text.words.copy(), used_spellings.copy())
+        mentions = _align_mentions(document, data, text, types, concept_numbers)
+        mentions = [mention for mention in mentions if is_annotated[mention.type]]
+        documents.append(GoldDocument(document.doc_id, data, text, mentions, is_annotated))
+    return documents
+
+
+def _align_mentions(
+    document: AnnotatedDocument,
+    data: np.ndarray,
+    text: Text,
+    types: Sequence[str],
+    concept_numbers: list[dict[str, int]],
+) -> list[GoldMention]:
+    """Left out: what no span could be (part of a word, too long), and the shorter of two that overlap."""
+    byte_of = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))
+    words = np.flatnonzero(~text.words["is_gap"][text.tokens["word"]])
+    starts, ends = text.tokens["start"][words], text.tokens["end"][words]
+    concept_ids: dict[tuple[int, int, int], list[str]] = {}
+    for annotation in document.annotations:
+        start, end = byte_of[annotation.start_char], byte_of[annotation.end_char]
+        first, last = np.searchsorted(ends, start, side="right"), np.searchsorted(starts, end) - 1
+        is_span = 0 <= last - first < MAX_SPAN_WORDS and starts[first] >= start and ends[last] <= end
+        if is_span and annotation.type in types:
+            place = int(words[first]), int(words[last]), types.index(annotation.type)
+            concept_ids.setdefault(place, []).extend(annotation.concept_ids)
+    mentions, covered = [], np.zeros(len(text.tokens), np.bool_)
+    for (first, last, entity_type), ids in sorted(
+        concept_ids.items(), key=lambda item: item[0][0] - item[0][1]
+    ):
+        if not covered[first : last + 1].any():
+            covered[first : last + 1] = True
+            known = concept_numbers[entity_type]
+            concepts = tuple(dict.fromkeys(known[each] for each in ids if each in known))
+            mentions.append(GoldMention(first, last, entity_type, concepts, bool(ids) and not concepts))
+    return sorted(mentions)

@@ -1,0 +1,114 @@
+"""Learning the proposer."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from jlink_fast.kernels.fit_proposer import (
+    Dropout,
+    FeatureLists,
+    add_gradient,
+    apply_gradient,
+    sum_by_word,
+    sum_rows,
+)
+from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.matches import Findings, look_up
+from jlink_fast.kernels.propose import PROPOSAL, ROLES, Rows
+from jlink_fast.model.grounding import propose
+from jlink_fast.templates.known_name import describe_matches, describe_tokens
+from jlink_fast.templates.word import describe_words
+from jlink_fast.training.gold import GoldDocument
+from jlink_fast.training.numbering import FeatureNumbering
+from jlink_fast.training.settings import Settings
+from jlink_fast.vocab.index import Index
+
+_NO_DROPOUT = Dropout(np.uint64(0), 0.0)
+_INITIAL_SQUARES = 0.1
+
+
+class ProposerExample(NamedTuple):
+    document: GoldDocument
+    findings: Findings
+    words: FeatureLists
+    tokens: FeatureLists
+    matches: FeatureLists
+    gold: np.ndarray  # proposals of probability 1
+
+
+def describe_document(document: GoldDocument, index: Index, numbering: FeatureNumbering) -> ProposerExample:
+    text, dictionary = document.text, index.dictionary
+    findings = look_up(text, dictionary)
+    match_at = {place: number for number, place in enumerate(findings.matches[["first", "last"]].tolist())}
+    gold = [
+        (
+            1.0,
+            0.0,
+            mention.first,
+            mention.last,
+            mention.type,
+            match_at.get((mention.first, mention.last), MISSING),
+        )
+        for mention in document.mentions
+    ]
+    return ProposerExample(
+        document,
+        findings,
+        numbering.describe(describe_words, len(text.words), text, text, dictionary, index.terms, 0),
+        numbering.describe(describe_tokens, len(text.tokens), text, dictionary, findings.matches),
+        numbering.describe(
+            describe_matches, len(findings.matches), text, text, dictionary, index.terms, findings
+        ),
+        np.array(gold, PROPOSAL),
+    )
+
+
+def propose_for(example: ProposerExample, weights: np.ndarray, dropout: Dropout = _NO_DROPOUT) -> np.ndarray:
+    text = example.document.text
+    word_rows, match_rows = _zero_rows(example.words, weights), _zero_rows(example.matches, weights)
+    sum_rows(example.words, dropout, weights, word_rows)
+    rows = Rows(word_rows.take(text.tokens["word"], axis=0), match_rows)
+    sum_rows(example.tokens, dropout, weights, rows.tokens)
+    sum_rows(example.matches, dropout, weights, rows.matches)
+    return propose(text, example.findings, rows, example.document.types)
+
+
+def fit_proposer(
+    examples: Sequence[ProposerExample],
+    features: int,
+    settings: Settings,
+    random: np.random.Generator,
+    advance: Callable[[float], None],
+) -> np.ndarray:
+    """The weights, averaged over the later epochs. `advance` is told each share of the work done."""
+    weights = np.zeros((features, len(examples[0].document.types) * ROLES), np.float32)
+    squares, average = np.full_like(weights, _INITIAL_SQUARES), np.zeros_like(weights)
+    epochs = settings.proposer_epochs
+    repeats = -(-settings.min_steps // (epochs * len(examples)))
+    for epoch in range(epochs):
+        for number in random.permutation(repeats * len(examples)) % len(examples):
+            dropout = Dropout(random.integers(2**63, dtype=np.uint64), settings.dropout)
+            _step(examples[number], dropout, settings.proposer_rate, weights, squares)
+        if epoch >= epochs // 2:
+            average += weights
+        advance(1 / epochs)
+    # Every feature is shown from now on, so each has to weigh less.
+    return average * np.float32((1 - settings.dropout) / (epochs - epochs // 2))
+
+
+def _step(
+    example: ProposerExample, dropout: Dropout, rate: float, weights: np.ndarray, squares: np.ndarray
+) -> None:
+    gradient = Rows(_zero_rows(example.tokens, weights), _zero_rows(example.matches, weights))
+    add_gradient(example.gold, 1.0, gradient)
+    add_gradient(propose_for(example, weights, dropout), -1.0, gradient)
+    word_gradient = _zero_rows(example.words, weights)
+    sum_by_word(example.document.text.tokens, gradient.tokens, word_gradient)
+    apply_gradient(example.words, dropout, word_gradient, rate, weights, squares)
+    apply_gradient(example.tokens, dropout, gradient.tokens, rate, weights, squares)
+    apply_gradient(example.matches, dropout, gradient.matches, rate, weights, squares)
+
+
+def _zero_rows(lists: FeatureLists, weights: np.ndarray) -> np.ndarray:
+    return np.zeros((len(lists.starts) - 1, weights.shape[1]), np.float32)

@@ -1,0 +1,20 @@
+"""The trainer's settings. Each was chosen on development data."""
+
+from typing import NamedTuple
+
+
+class Settings(NamedTuple):
+    folds: int = 5
+    proposer_epochs: int = 10
+    proposer_rate: float = 0.05
+    dropout: float = 0.3
+    epochs: int = 10
+    rate: float = 0.06
+    lexical_rate: float = 0.5  # times `rate`, for features that name a text or a concept
+    margin: float = 4.0
+    # What a mention adds to the objective, where a right one adds 1.
+    unlinked_value: float = 0.5
+    mislinked_value: float = 0.2
+    spurious_value: float = -0.7
+    # Small corpora are passed over more often, to make at least this many steps.
+    min_steps: int = 2000
