@@ -10,15 +10,15 @@ from pathlib import Path
 
 import platformdirs
 
-# Everything that compiled code or an index depends on. Numba alone would miss an edit to a callee.
-_SOURCE_FOLDERS = ("kernels", "templates", "vocab", "model")
+# All that compiled code depends on. Numba alone would miss an edit to a callee in another file.
+_KERNEL_FOLDERS = ("kernels", "templates")
 
 
 @functools.cache
 def cache_folder() -> Path | None:
     """The first writable place, in a sub-folder for this very code; None when nothing is writable."""
     for root, is_shared in _roots():
-        folder = root / _code_digest()
+        folder = root / (code_digest(*_KERNEL_FOLDERS) + os.environ.get("NUMBA_BOUNDSCHECK", "")[:1])
         try:
             root.mkdir(mode=0o700, parents=True, exist_ok=True)
             # The cache holds code, so one that another user made in a shared place is not ours to run.
@@ -44,9 +44,9 @@ def _roots() -> Iterator[tuple[Path, bool]]:
 
 
 @functools.cache
-def _code_digest() -> str:
-    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for folder in _SOURCE_FOLDERS:
+def code_digest(*folders: str) -> str:
+    digest = hashlib.sha256()
+    for folder in folders:
         for source in sorted((Path(__file__).parent / folder).glob("*.py")):
             digest.update(source.read_bytes())
     return digest.hexdigest()[:16]

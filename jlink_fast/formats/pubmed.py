@@ -55,7 +55,7 @@ def _records(chunks: Iterator[bytes], name: str) -> Iterator[_Element]:
         parser.feed(chunk)
         # lxml stops at an undefined entity without raising, and would start afresh on the next chunk.
         for fault in parser.feed_error_log.filter_from_fatals():
-            raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)
+            raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)  # type: ignore[call-arg]
         for _, element in parser.read_events():
             root = element.getroottree().getroot()
         while root is not None and len(root) > 1:  # the last child may be incomplete

@@ -4,7 +4,7 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import Bags, Dictionary, Terms, is_entry_of
 from jlink_fast.kernels.hashing import MISSING, ZERO, find
-from jlink_fast.kernels.jit import FULL, Record, helper, kernel, record
+from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
 from jlink_fast.kernels.retrieve import Hits
 from jlink_fast.kernels.tokenise import Text
 
@@ -44,10 +44,10 @@ def list_options(
         if count + MAX_OPTIONS > len(options):
             return FULL
         own = options[count : count + MAX_OPTIONS]
-        _reset(own[0], np.int64(NO_CONCEPT), np.int64(UNLINKED))
+        _reset(own[0], int64(NO_CONCEPT), int64(UNLINKED))
         used = inherited_end = 1
         # A short form first takes its long form's concepts, and then its own.
-        for origin in (np.int64(span.long_form), number):
+        for origin in (int64(span.long_form), number):
             if origin != MISSING:
                 inherited_end = used
                 used = _add_candidates(text, dictionary, bags, terms, found, spans[origin], own, used)
@@ -73,11 +73,9 @@ def _add_candidates(
     if span.name != MISSING:
         for entry in range(dictionary.name_starts[span.name], dictionary.name_starts[span.name + 1]):
             matched += is_entry_of(dictionary, entry, span.type)
-            used = _add_entry(dictionary, entry, span.type, np.int64(EXACT), own, used)
+            used = _add_entry(dictionary, entry, span.type, int64(EXACT), own, used)
     before = used
-    used = _add_bag(
-        dictionary, bags, find(bags.table, span.bag_key), span.type, np.int64(REORDERED), own, used
-    )
+    used = _add_bag(dictionary, bags, find(bags.table, span.bag_key), span.type, int64(REORDERED), own, used)
     if matched or used > before:
         return used
     for token in range(span.first, span.last + 1 if span.words > 1 else 0):
@@ -88,13 +86,13 @@ def _add_candidates(
         swap_list = term * len(dictionary.type_keys) + span.type
         for swap in bags.swaps[bags.swap_starts[swap_list] : bags.swap_starts[swap_list + 1]]:
             before, bag = used, find(bags.table, span.bag_key - word.stem_key + swap.stem_key)
-            used = _add_bag(dictionary, bags, bag, span.type, np.int64(SWAPPED), own, used)
+            used = _add_bag(dictionary, bags, bag, span.type, int64(SWAPPED), own, used)
             for option in own[before:used]:
                 option.dropped, option.added, option.support = word.stem_key, swap.stem_key, swap.concepts
     if span.query != MISSING:
         for hit in found.hits[found.starts[span.query] : found.starts[span.query + 1]]:
             before = used
-            used = _add_bag(dictionary, bags, hit.bag, span.type, np.int64(RETRIEVED), own, used)
+            used = _add_bag(dictionary, bags, hit.bag, span.type, int64(RETRIEVED), own, used)
             for option in own[before:used]:
                 option.dropped, option.added = hit.dropped, hit.added
                 option.similarity, option.ratio = hit.similarity, hit.ratio
@@ -107,7 +105,7 @@ def _add_bag(
 ) -> int:
     if bag != MISSING:
         for entry in bags.entries[bags.starts[bag] : bags.starts[bag + 1]]:
-            used = _add_entry(dictionary, np.int64(entry), entity_type, way, own, used)
+            used = _add_entry(dictionary, int64(entry), entity_type, way, own, used)
     return used
 
 
@@ -127,7 +125,7 @@ def _add_entry(
     if used == len(own):
         return used
     option = own[used]
-    _reset(option, np.int64(concept), way)
+    _reset(option, int64(concept), way)
     option.source, option.documents = dictionary.entries[entry].source, dictionary.entry_counts[entry]
     option.rank = rank
     return used + 1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.jit import frozen, helper, record
+from jlink_fast.kernels.jit import Key, frozen, helper, int64, record
 
 # A MARK (an accent, a soft hyphen) vanishes, and does not end the word that it is in.
 SPACE, PUNCTUATION, DIGIT, GREEK, LOWER, UPPER, MARK = range(7)
@@ -27,7 +27,7 @@ _APOSTROPHES = "‘’′ʼ´`"
 
 
 class Character(NamedTuple):
-    cleaned: np.uint64
+    cleaned: Key
     kind: int
 
 
@@ -67,7 +67,7 @@ def _describe(character: str) -> tuple[int, str]:
 @helper
 def read_character(data: np.ndarray, position: int, characters: np.ndarray) -> tuple[Character, int]:
     """The character at a position of valid UTF-8, and the position after it."""
-    code_point = np.int64(data[position])
+    code_point = int64(data[position])
     if code_point < 0x80:
         return Character(characters[code_point].cleaned, characters[code_point].kind), position + 1
     width = 2 if code_point < 0xE0 else 3 if code_point < 0xF0 else 4

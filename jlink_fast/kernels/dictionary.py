@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING, ZERO, extend_phrase, find, mix
-from jlink_fast.kernels.jit import Key, Record, helper, kernel, record
+from jlink_fast.kernels.jit import Key, Record, boolean, helper, int64, kernel, record
 from jlink_fast.kernels.tokenise import EDGE, Text
 from jlink_fast.kernels.words import MAX_ACRONYM_LETTERS
 
@@ -63,7 +63,7 @@ class Run(NamedTuple):
 
 @helper
 def empty_run() -> Run:
-    return Run(ZERO, np.int64(0), np.bool_(True))
+    return Run(ZERO, int64(0), boolean(True))
 
 
 @helper

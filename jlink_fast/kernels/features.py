@@ -7,7 +7,7 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import phrase_key
 from jlink_fast.kernels.hashing import MISSING, find, mix, word_key
-from jlink_fast.kernels.jit import Key, helper, kernel, record
+from jlink_fast.kernels.jit import Key, boolean, helper, int64, kernel, record
 from jlink_fast.kernels.tokenise import Text
 
 MAX_OPERANDS = 3
@@ -61,7 +61,7 @@ def _emit(sink: Sink, owner: int, family: Key, first: Key, second: Key, third: K
 @helper
 def emit(sink: Sink, owner: int, family: Key, first: Key = 0, second: Key = 0, third: Key = 0) -> None:
     """Say that a feature holds of its owner. An operand is a small number or the key of a text."""
-    _emit(sink, np.int64(owner), family, np.uint64(first), np.uint64(second), np.uint64(third))
+    _emit(sink, int64(owner), family, np.uint64(first), np.uint64(second), np.uint64(third))
 
 
 @helper
@@ -77,13 +77,13 @@ def _quoted(sink: Sink, key: Key, start: int, end: int, of_tokens: bool) -> Key:
 @helper
 def quote_spelling(sink: Sink, text: Text, start: int, end: int) -> Key:
     """A text operand: some whole characters of a word's spellings."""
-    return _quoted(sink, word_key(text.spellings, start, end), start, end, np.bool_(False))
+    return _quoted(sink, word_key(text.spellings, start, end), start, end, boolean(False))
 
 
 @helper
 def quote_tokens(sink: Sink, text: Text, first: int, last: int) -> Key:
     """A text operand: the stems of these tokens."""
-    return _quoted(sink, phrase_key(text, first, last), first, last + 1, np.bool_(True))
+    return _quoted(sink, phrase_key(text, first, last), first, last + 1, boolean(True))
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -13,6 +13,10 @@ from jlink_fast.cache import cache_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 Key = Any  # a 64-bit hash: always uint64, since mixing it with int64 would give a float
 Record = Any  # one element of a structured array
+# Casts. A helper is compiled again for each narrower number and each literal that it is called with.
+int64: Callable[[Any], int] = cast(Any, np.int64)
+float32: Callable[[Any], float] = cast(Any, np.float32)
+boolean: Callable[[Any], bool] = cast(Any, np.bool_)
 
 FULL = -1  # what a kernel returns when its output does not fit
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from jlink_fast.kernels.candidates import NO_CONCEPT, REORDERED
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import Record, helper, kernel, record
+from jlink_fast.kernels.jit import Record, helper, int64, kernel, record
 from jlink_fast.kernels.lattice import Lattice
 from jlink_fast.kernels.search import Graph, Scores, State, add, gain, remove
 from jlink_fast.kernels.tokenise import Text
@@ -23,12 +23,12 @@ def weigh_evidence(
     for row, number in enumerate(chosen):
         option = lattice.options[number]
         span = lattice.spans[option.span]
-        remove(graph, state, np.int64(number))
-        own_gain, best_rival = gain(graph, scores, state, np.int64(number)), -np.inf
+        remove(graph, state, int64(number))
+        own_gain, best_rival = gain(graph, scores, state, int64(number)), -np.inf
         for rival in range(span.first_option, span.end_option):
             if rival != number:
                 best_rival = max(best_rival, gain(graph, scores, state, rival))
-        add(graph, state, np.int64(number))
+        add(graph, state, int64(number))
         is_unlinked = option.concept == NO_CONCEPT
         evidence[row, 0] = 1.0
         evidence[row, 1] = min(own_gain, 2 * _MAX_MARGIN)
@@ -58,7 +58,7 @@ def measure_extents(
     for number, span in enumerate(spans):
         if span.document != document:
             document, position, characters = span.document, offsets[span.document], 0
-        start, end = np.int64(text.tokens[span.first].start), np.int64(text.tokens[span.last].end)
+        start, end = int64(text.tokens[span.first].start), int64(text.tokens[span.last].end)
         closed, opened = count_unmatched(text, span)
         while closed and start > offsets[document] and is_opening(data[start - 1]):
             start, closed = start - 1, closed - 1

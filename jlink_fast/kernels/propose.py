@@ -11,7 +11,7 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import MAX_SPAN_WORDS
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import FULL, helper, kernel, record
+from jlink_fast.kernels.jit import FULL, float32, helper, kernel, record
 from jlink_fast.kernels.tokenise import Text
 
 ROLE_NAMES = ("only", "first", "inside", "last", "left", "right", "second_left", "second_right")
@@ -95,7 +95,7 @@ def _bound_tails(text: Text, scores: np.ndarray, best_tail: np.ndarray) -> None:
     for token in range(len(text.tokens) - 1, -1, -1):
         word = text.tokens[token].word
         for entity_type in range(best_tail.shape[1]):
-            base, best = entity_type * ROLES, np.float32(-np.inf)
+            base, best = entity_type * ROLES, float32(-np.inf)
             if word != 0:
                 best = scores[token, base + INSIDE] + best_tail[token + 1, entity_type]
                 if not text.words[word].is_gap:

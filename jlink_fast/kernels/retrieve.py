@@ -19,7 +19,7 @@ from jlink_fast.kernels.dictionary import (
     phrase_key,
 )
 from jlink_fast.kernels.hashing import MISSING, ZERO, find, find_or_add, pair_key
-from jlink_fast.kernels.jit import FULL, Record, helper, kernel, record, view_helper
+from jlink_fast.kernels.jit import FULL, Record, float32, helper, int64, kernel, record, view_helper
 from jlink_fast.kernels.tokenise import Text
 
 TOP_K = 8
@@ -170,7 +170,7 @@ def _similarity(
                 break
         if not is_paired and unpaired == MISSING:
             unpaired = term
-    return np.float32(paired_weight / (query_weight + bag.weight)), paired_tokens, unpaired
+    return float32(paired_weight / (query_weight + bag.weight)), paired_tokens, unpaired
 
 
 @helper
@@ -231,7 +231,7 @@ def _common_length(one: np.ndarray, other: np.ndarray, direction: int) -> int:
 
 @helper
 def _likeness(one: np.ndarray, other: np.ndarray) -> float:
-    covered = _common_length(one, other, np.int64(0)) + _common_length(one, other, np.int64(1))
+    covered = _common_length(one, other, int64(0)) + _common_length(one, other, int64(1))
     return min(covered, len(one), len(other)) / max(len(one), len(other))
 
 

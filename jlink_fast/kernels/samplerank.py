@@ -11,7 +11,7 @@ import numpy as np
 
 from jlink_fast.kernels.fit_proposer import FeatureLists
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import helper, kernel
+from jlink_fast.kernels.jit import helper, int64, kernel
 from jlink_fast.kernels.search import (
     TIES,
     Graph,
@@ -54,7 +54,7 @@ class Learner(NamedTuple):
 def _local_score(examples: Examples, weights: np.ndarray, option: int) -> float:
     choice = examples.graph.options[option]
     score = np.float64(examples.odds[choice.span])
-    for lists, owner in ((examples.span_features, np.int64(choice.span)), (examples.option_features, option)):
+    for lists, owner in ((examples.span_features, int64(choice.span)), (examples.option_features, option)):
         for position in range(lists.starts[owner], lists.starts[owner + 1]):
             score += weights[lists.ids[position], choice.type]
     return score
@@ -88,9 +88,9 @@ def _update(examples: Examples, learner: Learner, state: State, option: int, sig
     if option == MISSING:
         return
     choice = examples.graph.options[option]
-    for lists, owner in ((examples.span_features, np.int64(choice.span)), (examples.option_features, option)):
+    for lists, owner in ((examples.span_features, int64(choice.span)), (examples.option_features, option)):
         for position in range(lists.starts[owner], lists.starts[owner + 1]):
-            _nudge(learner, np.int64(lists.ids[position]), choice.type, sign)
+            _nudge(learner, int64(lists.ids[position]), choice.type, sign)
     for tie in range(TIES):
         _nudge(learner, tie, choice.type, sign * tie_change(examples.graph, state, option, tie))
 
@@ -103,7 +103,7 @@ def _value(examples: Examples, option: int) -> float:
 @helper
 def _objective_choice(examples: Examples, scores: np.ndarray, state: State, document: int, span: int) -> int:
     """The objective's best option among the free spans that overlap this one, or MISSING for none."""
-    graph, best = examples.graph, np.int64(MISSING)
+    graph, best = examples.graph, int64(MISSING)
     first, last = graph.spans[span].first, graph.spans[span].last
     for other in range(graph.document_starts[document], graph.document_starts[document + 1]):
         rival = graph.spans[other]
@@ -121,7 +121,7 @@ def _rank_moves(
 ) -> None:
     graph = examples.graph
     for move in moves:
-        before, after = np.int64(move.before), np.int64(move.after)
+        before, after = int64(move.before), int64(move.after)
         remove(graph, state, before)
         better = _objective_choice(examples, scores, state, document, graph.options[max(before, after)].span)
         if _value(examples, better) > _value(examples, after) and _tilted_gain(
@@ -135,7 +135,7 @@ def _rank_moves(
 @helper
 def _clear(graph: Graph, state: State, document: int) -> None:
     for span in range(graph.document_starts[document], graph.document_starts[document + 1]):
-        remove(graph, state, np.int64(state.chosen[span]))
+        remove(graph, state, int64(state.chosen[span]))
 
 
 @helper
@@ -146,14 +146,14 @@ def _rank_against_gold(
     graph = examples.graph
     spans = range(graph.document_starts[document], graph.document_starts[document + 1])
     for span in spans:
-        option = np.int64(state.chosen[span])
+        option = int64(state.chosen[span])
         if option != gold[span]:
             remove(graph, state, option)
             _update(examples, learner, state, option, -1.0)
     for span in spans:
         if state.chosen[span] != gold[span]:
-            _update(examples, learner, state, np.int64(gold[span]), 1.0)
-            add(graph, state, np.int64(gold[span]))
+            _update(examples, learner, state, int64(gold[span]), 1.0)
+            add(graph, state, int64(gold[span]))
 
 
 @kernel
@@ -173,12 +173,12 @@ def run_epoch(
         if first_span == end_span:
             continue
         first, end = (
-            np.int64(graph.spans[first_span].first_option),
-            np.int64(graph.spans[end_span - 1].end_option),
+            int64(graph.spans[first_span].first_option),
+            int64(graph.spans[end_span - 1].end_option),
         )
         score_options(examples, learner.weights, first, end, scores)
 
-        # The gold state is the objective's best; the model decides between equals, such as two right concepts.
+        # The gold state is the objective's best; the model decides between equally right concepts.
         for option in range(first, end):
             scores[option] += _TOWARDS_GOLD * examples.values[option]
         search(graph, tilted, state, document, document + 1, moves)

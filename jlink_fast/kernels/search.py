@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import helper, kernel, record
+from jlink_fast.kernels.jit import helper, int64, kernel, record
 
 # Three ties pay for each chosen option, beyond the first, that shares a counter. The last pays for each
 # abbreviation whose counter has a full form too.
@@ -108,13 +108,13 @@ def _count(graph: Graph, state: State, option: int, step: int) -> None:
 @helper
 def add(graph: Graph, state: State, option: int) -> None:
     if option != MISSING:
-        _count(graph, state, option, np.int64(1))
+        _count(graph, state, option, int64(1))
 
 
 @helper
 def remove(graph: Graph, state: State, option: int) -> None:
     if option != MISSING:
-        _count(graph, state, option, np.int64(-1))
+        _count(graph, state, option, int64(-1))
 
 
 @helper
@@ -127,7 +127,7 @@ def is_free(graph: Graph, state: State, span: int) -> bool:
 
 @helper
 def best_option(graph: Graph, scores: Scores, state: State, span: int) -> tuple[int, float]:
-    best, best_gain = np.int64(graph.spans[span].first_option), -np.inf
+    best, best_gain = int64(graph.spans[span].first_option), -np.inf
     for option in range(best, graph.spans[span].end_option):
         option_gain = gain(graph, scores, state, option)
         if option_gain > best_gain:
@@ -155,10 +155,10 @@ def _push(queue: np.ndarray, size: int, span: int, span_gain: float) -> int:
 @helper
 def _pop(queue: np.ndarray, size: int) -> int:
     size -= 1
-    span, span_gain, position = np.int64(queue[size].span), queue[size].gain, 0
+    span, span_gain, position = int64(queue[size].span), queue[size].gain, 0
     while 2 * position + 1 < size:
         child = 2 * position + 1
-        if child + 1 < size and _precedes(queue, child + 1, np.int64(queue[child].span), queue[child].gain):
+        if child + 1 < size and _precedes(queue, child + 1, int64(queue[child].span), queue[child].gain):
             child += 1
         if not _precedes(queue, child, span, span_gain):
             break
@@ -185,27 +185,27 @@ def _explore_spans(
     """
     first_span, end_span = graph.document_starts[document], graph.document_starts[document + 1]
     for span in range(first_span, end_span):
-        option = np.int64(state.chosen[span])
+        option = int64(state.chosen[span])
         if option != MISSING:
             remove(graph, state, option)
             if gain(graph, scores, state, option) < 0:
-                count = _log(moves, count, option, np.int64(MISSING))
+                count = _log(moves, count, option, int64(MISSING))
             else:
                 add(graph, state, option)
-    size = np.int64(0)
+    size = int64(0)
     for span in range(first_span, end_span):
         if is_free(graph, state, span):
             span_gain = best_option(graph, scores, state, span)[1]
             if span_gain >= 0:
                 size = _push(state.queue, size, span, span_gain)
     while size:
-        span, queued_gain = np.int64(state.queue[0].span), state.queue[0].gain
+        span, queued_gain = int64(state.queue[0].span), state.queue[0].gain
         size = _pop(state.queue, size)
         if is_free(graph, state, span):
             option, span_gain = best_option(graph, scores, state, span)
             if span_gain >= queued_gain:
                 add(graph, state, option)
-                count = _log(moves, count, np.int64(MISSING), option)
+                count = _log(moves, count, int64(MISSING), option)
             elif span_gain >= 0:  # earlier moves have lowered it, so it waits for its turn again
                 size = _push(state.queue, size, span, span_gain)
     return count
@@ -217,7 +217,7 @@ def _explore_concepts(
 ) -> int:
     """Assign, change or remove each chosen span's concept, and its swap with it."""
     for span in range(graph.document_starts[document], graph.document_starts[document + 1]):
-        current = np.int64(state.chosen[span])
+        current = int64(state.chosen[span])
         if current != MISSING:
             remove(graph, state, current)
             option, option_gain = best_option(graph, scores, state, span)
@@ -235,7 +235,7 @@ def search(graph: Graph, scores: Scores, state: State, first: int, end: int, mov
     They are deterministic, so one idle round says as much as the paper's three. Moves are logged as far
     as `moves` has room, and their number is returned.
     """
-    count = np.int64(0)
+    count = int64(0)
     for document in range(first, end):
         for _ in range(MAX_ROUNDS):
             count_before = count

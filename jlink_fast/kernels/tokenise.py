@@ -11,7 +11,7 @@ import numpy as np
 
 from jlink_fast.kernels.characters import DIGIT, GREEK, LOWER, MARK, PUNCTUATION, UPPER, read_character
 from jlink_fast.kernels.hashing import BYTE_BASE, MISSING, find, find_or_add, mix, polynomial
-from jlink_fast.kernels.jit import FULL, Key, helper, kernel, record
+from jlink_fast.kernels.jit import FULL, Key, boolean, helper, kernel, record
 from jlink_fast.kernels.words import WordTable, add_word, empty_word_table, has_room
 
 TOKENISER_VERSION = 1
@@ -36,10 +36,10 @@ def tokenise(
     tokens = np.empty(2 * len(data) + (EDGE + 1) * len(offsets), TOKEN)
     starts = np.empty(len(offsets), np.int64)
     while True:
-        was_fresh = table.count[0] == 0
+        was_fresh = table.size[0] == 0
         count = _split_documents(data, offsets, characters, table, tokens, starts)
         if count != FULL:
-            return Text(tokens[:count], starts, table.words[: table.count[0]], table.spellings), table
+            return Text(tokens[:count], starts, table.words[: table.size[0]], table.spellings), table
         table = empty_word_table(len(table.words) * (4 if was_fresh else 1))
 
 
@@ -52,8 +52,8 @@ def _split_documents(
     tokens: np.ndarray,
     starts: np.ndarray,
 ) -> int:
-    if table.count[0] == 0:
-        add_word(table, data[:0], np.bool_(True), characters)
+    if table.size[0] == 0:
+        add_word(table, data[:0], boolean(True), characters)
     count = 0
     for document in range(len(offsets)):
         position = offsets[document]
@@ -78,7 +78,7 @@ def _split_documents(
             if word == MISSING:
                 if not has_room(table, position - start):
                     return FULL
-                word = find_or_add(table.slots, key, table.count[0])
+                word = find_or_add(table.slots, key, table.size[0])
                 add_word(table, data[start:position], in_gap, characters)
             tokens[count].word, tokens[count].start, tokens[count].end = word, start, position
             count += 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from jlink_fast.kernels.characters import DIGIT, GREEK, LOWER, MARK, SPACE, UPPER, Character, read_character
 from jlink_fast.kernels.hashing import BYTE_BASE, ONE, ZERO, empty_table, mix, polynomial
-from jlink_fast.kernels.jit import Key, Record, helper, record
+from jlink_fast.kernels.jit import Key, Record, helper, int64, record
 
 MAX_ACRONYM_LETTERS = 5
 _MAX_GAP_BYTES = 5
@@ -37,7 +37,7 @@ class WordTable(NamedTuple):
     slots: np.ndarray
     words: np.ndarray
     spellings: np.ndarray
-    count: np.ndarray  # one element
+    size: np.ndarray  # one element
 
 
 def empty_word_table(capacity: int) -> WordTable:
@@ -59,7 +59,7 @@ _DIGRAPHS = tuple(map(_packed, ("ae", "oe")))
 
 @helper
 def has_room(table: WordTable, token_bytes: int) -> bool:
-    count = table.count[0]
+    count = table.size[0]
     used = table.words[count - 1].shape_end if count else 0
     # Cleaning gives at most 4 bytes for each of the text's, and the stem as many again.
     return count < len(table.words) and used + 8 * token_bytes + 32 <= len(table.spellings)
@@ -67,7 +67,7 @@ def has_room(table: WordTable, token_bytes: int) -> bool:
 
 @helper
 def add_word(table: WordTable, token: np.ndarray, is_gap: bool, characters: np.ndarray) -> None:
-    count, spellings = table.count[0], table.spellings
+    count, spellings = table.size[0], table.spellings
     word = table.words[count]
     word.cleaned_start = table.words[count - 1].shape_end if count else 0
     word.is_gap = is_gap
@@ -87,7 +87,7 @@ def add_word(table: WordTable, token: np.ndarray, is_gap: bool, characters: np.n
     word.stem_power = ONE
     for _ in range(word.stem_start, word.shape_start):
         word.stem_power *= BYTE_BASE
-    table.count[0] = count + 1
+    table.size[0] = count + 1
 
 
 @helper
@@ -111,7 +111,7 @@ def _copy_cleaned(word: Record, spellings: np.ndarray) -> None:
 @helper
 def _clean_gap(word: Record, token: np.ndarray, characters: np.ndarray, spellings: np.ndarray) -> None:
     """The gap's first characters, with "_" for white space and "~" for a gap of nothing ("IL6")."""
-    position, end, after_space = 0, np.int64(word.cleaned_start), False
+    position, end, after_space = 0, int64(word.cleaned_start), False
     while position < len(token):
         character, position = read_character(token, position, characters)
         is_space = character.kind == SPACE
@@ -144,7 +144,7 @@ def is_closing(byte: int) -> bool:
 
 @helper
 def _clean_word(word: Record, token: np.ndarray, characters: np.ndarray, spellings: np.ndarray) -> None:
-    position, end, capitals, small = 0, np.int64(word.cleaned_start), 0, 0
+    position, end, capitals, small = 0, int64(word.cleaned_start), 0, 0
     while position < len(token):
         character, position = read_character(token, position, characters)
         end = _write_cleaned(character, spellings, end)
@@ -172,30 +172,30 @@ def _ending(spellings: np.ndarray, end: int, length: int) -> Key:
 @helper
 def _reduce_to_stem(word: Record, spellings: np.ndarray) -> None:
     """Undo plurals and British spelling, and drop a final "e". Short capitals ("AIDS") stay whole."""
-    start, end = np.int64(word.stem_start), np.int64(word.shape_start)
+    start, end = int64(word.stem_start), int64(word.shape_start)
     if end - start <= 3 or (word.all_capitals and word.letters <= MAX_ACRONYM_LETTERS):
         return
-    if end - start > 4 and _ending(spellings, end, np.int64(3)) == _IES:
+    if end - start > 4 and _ending(spellings, end, int64(3)) == _IES:
         end -= 2
         spellings[end - 1] = ord("y")
-    elif _ending(spellings, end, np.int64(4)) in _SIBILANT_PLURALS:
+    elif _ending(spellings, end, int64(4)) in _SIBILANT_PLURALS:
         end -= 2
-    elif spellings[end - 1] == ord("s") and _ending(spellings, end, np.int64(2)) not in _NOT_PLURAL:
+    elif spellings[end - 1] == ord("s") and _ending(spellings, end, int64(2)) not in _NOT_PLURAL:
         end -= 1
     if end - start > MAX_ACRONYM_LETTERS:
         if spellings[end - 1] == ord("e"):
             end -= 1
-        elif _ending(spellings, end, np.int64(3)) == _OUR:
+        elif _ending(spellings, end, int64(3)) == _OUR:
             end -= 1
             spellings[end - 1] = ord("r")
         kept = start
         for position in range(start, end):
             spellings[kept] = spellings[position]
             kept += 1
-            if kept - start >= 2 and _ending(spellings, kept, np.int64(2)) in _DIGRAPHS:
+            if kept - start >= 2 and _ending(spellings, kept, int64(2)) in _DIGRAPHS:
                 kept -= 1
                 spellings[kept - 1] = ord("e")
-            elif kept - start >= 3 and _ending(spellings, kept, np.int64(3)) == _LPH:
+            elif kept - start >= 3 and _ending(spellings, kept, int64(3)) == _LPH:
                 kept -= 1
                 spellings[kept - 1] = ord("f")
         end = kept
@@ -205,7 +205,7 @@ def _reduce_to_stem(word: Record, spellings: np.ndarray) -> None:
 @helper
 def _write_shape(word: Record, token: np.ndarray, characters: np.ndarray, spellings: np.ndarray) -> None:
     """ "NaCl" is "AaAa". A run of small letters is one "a"; other runs keep up to four."""
-    position, end, previous, run = 0, np.int64(word.shape_start), 0, 0
+    position, end, previous, run = 0, int64(word.shape_start), 0, 0
     while position < len(token) and end - word.shape_start < _MAX_SHAPE_BYTES:
         character, position = read_character(token, position, characters)
         kind = character.kind

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast import schema
-from jlink_fast.cache import cache_folder
+from jlink_fast.cache import cache_folder, code_digest
 from jlink_fast.kernels.tokenise import TOKENISER_VERSION
 from jlink_fast.model import weights
 from jlink_fast.model.engine import Engine
@@ -35,7 +35,7 @@ def start_engine(model: Model) -> Engine:
     facts, folder = model.info(), cache_folder()
     if folder is None or sum(each["names"] for each in facts["vocabularies"]) < _MIN_NAMES_TO_CACHE:
         return Engine(*_compile(model))
-    path = folder / f"{facts['identity']}.index"
+    path = folder / f"{facts['identity']}-{code_digest('vocab', 'model')}.index"
     compiled = read_mapped(path, _Compiled)
     if compiled is None:
         logger.info("Building the model's index; later runs use the cache.")

@@ -72,7 +72,7 @@ class Engine:
         )
 
     def _read(self, data: np.ndarray, offsets: np.ndarray, cache: _WordCache) -> tuple[Text, _WordCache]:
-        index, known = self.index, int(cache.table.count[0])
+        index, known = self.index, int(cache.table.size[0])
         text, table = tokenise(data, offsets, index.characters, cache.table)
         if table is not cache.table:
             cache, known = self._empty_cache(table), 0

@@ -1,10 +1,8 @@
 """Annotation prior: the span's own tokens, and how the training documents annotate them."""
 
-import numpy as np
-
 from jlink_fast.kernels.candidates import NO_CONCEPT
 from jlink_fast.kernels.features import Sink, emit, quote_tokens
-from jlink_fast.kernels.jit import Record, helper
+from jlink_fast.kernels.jit import Record, helper, int64
 from jlink_fast.templates.levels import magnitude, name_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
@@ -24,9 +22,9 @@ _LONGEST = 3
 
 @helper
 def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
-    first, last = np.int64(span.first), np.int64(span.last)
+    first, last = int64(span.first), int64(span.last)
     emit(sink, owner, SPAN, quote_tokens(sink, scene.text, first, last))
-    emit(sink, owner, PRIOR, name_level(scene.dictionary, np.int64(span.name), np.int64(span.type)))
+    emit(sink, owner, PRIOR, name_level(scene.dictionary, int64(span.name), int64(span.type)))
     for length in range(1, min(_LONGEST, last - first) + 1):
         for start in range(first, last - length + 2):
             emit(sink, owner, N_GRAM, quote_tokens(sink, scene.text, start, start + length - 1))
@@ -36,7 +34,7 @@ def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
 def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
     if option.concept == NO_CONCEPT:
         return
-    text, first, last = scene.text, np.int64(span.first), np.int64(span.last)
+    text, first, last = scene.text, int64(span.first), int64(span.last)
     concept = scene.dictionary.concepts[option.concept].key
     emit(sink, owner, CONCEPT, concept)
     emit(sink, owner, SPAN_AS_CONCEPT, quote_tokens(sink, text, first, last), concept)
@@ -47,6 +45,6 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
     is_outdone = False
     for rival in scene.options[span.first_option : span.end_option]:
         is_outdone |= rival.way == option.way and rival.documents > option.documents
-    emit(sink, owner, LINK_DOCUMENTS, option.way, min(magnitude(np.int64(option.documents)), 3), is_outdone)
-    documents = np.int64(scene.dictionary.concept_counts[option.concept])
+    emit(sink, owner, LINK_DOCUMENTS, option.way, min(magnitude(int64(option.documents)), 3), is_outdone)
+    documents = int64(scene.dictionary.concept_counts[option.concept])
     emit(sink, owner, CONCEPT_DOCUMENTS, option.way, min(magnitude(documents), 5))

@@ -1,9 +1,7 @@
 """Coherence: the same text, and the same concept, elsewhere in the document."""
 
-import numpy as np
-
 from jlink_fast.kernels.features import Sink, emit
-from jlink_fast.kernels.jit import Record, helper
+from jlink_fast.kernels.jit import Record, helper, int64
 from jlink_fast.templates.levels import magnitude, name_level, odds_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, Template
@@ -19,6 +17,6 @@ REPEAT_ODDS = TEMPLATE.feature("repeats' odds, own odds", NUMBER, NUMBER)
 
 @helper
 def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
-    is_known = name_level(scene.dictionary, np.int64(span.name), np.int64(span.type)) > 0
-    emit(sink, owner, REPEATS, min(magnitude(np.int64(span.repeats)), 3), is_known)
+    is_known = name_level(scene.dictionary, int64(span.name), int64(span.type)) > 0
+    emit(sink, owner, REPEATS, min(magnitude(int64(span.repeats)), 3), is_known)
     emit(sink, owner, REPEAT_ODDS, odds_level(span.repeat_odds), odds_level(span.odds))

@@ -1,10 +1,8 @@
 """Dictionary lookup: whether the span is a name, and how each concept was found for it."""
 
-import numpy as np
-
 from jlink_fast.kernels.candidates import NO_CONCEPT, RETRIEVED
 from jlink_fast.kernels.features import Sink, emit
-from jlink_fast.kernels.jit import Record, helper
+from jlink_fast.kernels.jit import Record, helper, int64
 from jlink_fast.templates.levels import magnitude, name_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
@@ -24,7 +22,7 @@ RATIO = TEMPLATE.feature("character ratio reaches (twentieths)", NUMBER)
 @helper
 def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
     for entity_type, type_key in enumerate(scene.dictionary.type_keys):
-        source = name_level(scene.dictionary, np.int64(span.name), entity_type) // 100
+        source = name_level(scene.dictionary, int64(span.name), entity_type) // 100
         emit(sink, owner, NAME, type_key, source, span.is_acronym)
 
 
@@ -37,8 +35,8 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
     concept = scene.dictionary.concepts[option.concept]
     emit(sink, owner, WAY, option.way, option.source, option.is_inherited)
     emit(sink, owner, RANK, option.way, min(option.rank, 4))
-    emit(sink, owner, VOTES, option.way, magnitude(np.int64(option.votes)))
-    emit(sink, owner, SYNONYMS, option.way, magnitude(np.int64(concept.names)))
+    emit(sink, owner, VOTES, option.way, magnitude(int64(option.votes)))
+    emit(sink, owner, SYNONYMS, option.way, magnitude(int64(concept.names)))
     emit(sink, owner, BRANCH, concept.branch_key)
     if option.way == RETRIEVED:
         for level in range(11, int(20 * option.similarity) + 1):

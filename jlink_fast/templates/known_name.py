@@ -5,7 +5,7 @@ import numpy as np
 from jlink_fast.kernels.dictionary import Dictionary, Terms, is_acronym, read_run
 from jlink_fast.kernels.features import Sink, emit, quote_tokens
 from jlink_fast.kernels.hashing import MISSING, find
-from jlink_fast.kernels.jit import Record, helper, kernel
+from jlink_fast.kernels.jit import Record, helper, int64, kernel
 from jlink_fast.kernels.matches import Findings
 from jlink_fast.kernels.propose import FIRST, INSIDE, LAST, ONLY
 from jlink_fast.kernels.tokenise import Text
@@ -29,7 +29,7 @@ def describe_tokens(dictionary: Dictionary, matches: np.ndarray, sink: Sink) -> 
     for entity_type, type_key in enumerate(dictionary.type_keys):
         free_from = 0
         for number, match in enumerate(matches):
-            level = name_level(dictionary, np.int64(match.name), entity_type)
+            level = name_level(dictionary, int64(match.name), entity_type)
             if (
                 level == 0
                 or match.first < free_from
@@ -48,7 +48,7 @@ def _is_extended(dictionary: Dictionary, matches: np.ndarray, number: int, entit
     for other in matches[number + 1 :]:
         if other.first != matches[number].first:
             break
-        if name_level(dictionary, np.int64(other.name), entity_type):
+        if name_level(dictionary, int64(other.name), entity_type):
             return True
     return False
 
@@ -64,7 +64,7 @@ def describe_matches(
         reach = max(reach, match.last)
         acronym = is_acronym(read_run(text, match.first, match.last))
         for entity_type, type_key in enumerate(dictionary.type_keys):
-            level = name_level(dictionary, np.int64(match.name), entity_type)
+            level = name_level(dictionary, int64(match.name), entity_type)
             if level:
                 emit(sink, number, MATCH, type_key, level, acronym)
                 emit(sink, number, MATCH_SIZE, type_key, level // 100, min(match.last - match.first, 4))
@@ -85,7 +85,7 @@ def _describe_long_form(
     matches: np.ndarray,
     definition: Record,
 ) -> None:
-    last, is_aligned = np.int64(definition.long_last), definition.long_first != MISSING
+    last, is_aligned = int64(definition.long_last), definition.long_first != MISSING
     if is_aligned:
         emit(sink, owner, LONG_FORM_HEAD, quote_tokens(sink, text, last, last))
     term = find(terms.table, text.words[text.tokens[last].word].stem_key)
@@ -94,7 +94,7 @@ def _describe_long_form(
         emit(sink, owner, LONG_FORM_PRIOR, type_key, prior, is_aligned)
         if definition.long_match != MISSING:
             match = matches[definition.long_match]
-            level = name_level(dictionary, np.int64(match.name), entity_type)
+            level = name_level(dictionary, int64(match.name), entity_type)
             if level:
                 # 0 unaligned; else the name is just the aligned words (1), or is not (2).
                 extent = is_aligned * (1 + (match.first != definition.long_first))

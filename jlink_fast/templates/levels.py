@@ -4,7 +4,7 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import ANNOTATED, SEEN, Dictionary, is_known_as
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import helper
+from jlink_fast.kernels.jit import helper, int64
 from jlink_fast.kernels.lattice import NO_ODDS
 
 
@@ -28,8 +28,8 @@ def share_level(part: int, whole: int) -> int:
 @helper
 def prior_level(counts: np.ndarray) -> int:
     """The tens say how many training documents hold the text, the units what share annotates it."""
-    seen = np.int64(max(counts[SEEN], counts[ANNOTATED]))
-    return 10 * min(magnitude(seen), 3) + share_level(np.int64(counts[ANNOTATED]), seen)
+    seen = int64(max(counts[SEEN], counts[ANNOTATED]))
+    return 10 * min(magnitude(seen), 3) + share_level(int64(counts[ANNOTATED]), seen)
 
 
 @helper
@@ -37,7 +37,7 @@ def name_level(dictionary: Dictionary, name: int, entity_type: int) -> int:
     """0 for no name of this type; else the hundreds give its source, and the rest its prior."""
     if name == MISSING or not is_known_as(dictionary, name, entity_type):
         return 0
-    source = np.int64(dictionary.name_sources[name, entity_type])
+    source = int64(dictionary.name_sources[name, entity_type])
     return 100 * (source + 1) + prior_level(dictionary.name_counts[name, entity_type])
 
 

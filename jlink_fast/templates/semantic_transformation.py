@@ -1,10 +1,8 @@
 """Semantic transformation: the token that was swapped, dropped or added to reach a name."""
 
-import numpy as np
-
 from jlink_fast.kernels.candidates import RETRIEVED, SWAPPED
 from jlink_fast.kernels.features import Sink, emit
-from jlink_fast.kernels.jit import Record, helper
+from jlink_fast.kernels.jit import Record, helper, int64
 from jlink_fast.templates.levels import magnitude
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
@@ -21,7 +19,7 @@ ADDED = TEMPLATE.feature("added", TEXT)
 def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
     if option.way == SWAPPED:
         emit(sink, owner, SWAP, option.dropped, option.added)
-        emit(sink, owner, SWAP_SUPPORT, magnitude(np.int64(option.support)))
+        emit(sink, owner, SWAP_SUPPORT, magnitude(int64(option.support)))
     elif option.way == RETRIEVED:
         emit(sink, owner, CHANGE, option.dropped != 0, option.added != 0, min(span.words, 3))
         if option.dropped:

@@ -5,7 +5,7 @@ import numpy as np
 from jlink_fast.kernels.dictionary import SEEN, Dictionary, Terms
 from jlink_fast.kernels.features import Sink, emit, quote_spelling
 from jlink_fast.kernels.hashing import MISSING, find
-from jlink_fast.kernels.jit import Key, Record, helper, kernel
+from jlink_fast.kernels.jit import Key, Record, helper, int64, kernel
 from jlink_fast.kernels.tokenise import Text
 from jlink_fast.templates.levels import magnitude, prior_level, share_level
 from jlink_fast.templates.template import NUMBER, TEXT, Template
@@ -33,19 +33,19 @@ _MAX_FOUR_GRAM_BYTES = 64
 def describe_words(text: Text, dictionary: Dictionary, terms: Terms, first: int, sink: Sink) -> None:
     """The words from `first` on, which is owner 0."""
     for owner, word in enumerate(text.words[first:]):
-        cleaned = quote_spelling(sink, text, np.int64(word.cleaned_start), np.int64(word.stem_start))
+        cleaned = quote_spelling(sink, text, int64(word.cleaned_start), int64(word.stem_start))
         if word.is_gap:
             emit(sink, owner, GAP, cleaned)
             emit(sink, owner, GAP_KIND, word.has_space, word.opened > 0, word.closed > 0)
             continue
-        shape = quote_spelling(sink, text, np.int64(word.shape_start), np.int64(word.shape_end))
+        shape = quote_spelling(sink, text, int64(word.shape_start), int64(word.shape_end))
         emit(sink, owner, BIAS)
         emit(sink, owner, CLEANED, cleaned)
         emit(
             sink,
             owner,
             STEM,
-            quote_spelling(sink, text, np.int64(word.stem_start), np.int64(word.shape_start)),
+            quote_spelling(sink, text, int64(word.stem_start), int64(word.shape_start)),
         )
         emit(sink, owner, SHAPE, shape)
         emit(sink, owner, LENGTH, min(word.letters, 6) + min(word.letters, 15) // 3, word.all_capitals)
@@ -64,8 +64,8 @@ def _step(spellings: np.ndarray, position: int, direction: int, limit: int) -> i
 
 @helper
 def _describe_spelling(sink: Sink, owner: int, text: Text, word: Record) -> None:
-    start, end = np.int64(word.cleaned_start), np.int64(word.stem_start)
-    forwards, backwards = np.int64(1), np.int64(-1)
+    start, end = int64(word.cleaned_start), int64(word.stem_start)
+    forwards, backwards = int64(1), int64(-1)
     head, tail = start, end
     for length in range(1, _MAX_AFFIX + 1):
         head, tail = _step(text.spellings, head, forwards, end), _step(text.spellings, tail, backwards, start)
@@ -89,9 +89,9 @@ def _describe_use(
     term, is_seen, in_any_name = find(terms.table, word.stem_key), False, False
     for entity_type in range(0 if term == MISSING else len(dictionary.type_keys)):
         type_key, use = dictionary.type_keys[entity_type], terms.uses[term, entity_type]
-        names = np.int64(use.names)
+        names = int64(use.names)
         if names:
-            ending = share_level(np.int64(use.endings), names)
+            ending = share_level(int64(use.endings), names)
             emit(sink, owner, IN_NAMES, type_key, min((magnitude(names) + 1) // 2, 5), ending)
             in_any_name = True
         if terms.counts[term, entity_type, SEEN]:

@@ -74,7 +74,7 @@ def _total(observations: pa.Table) -> pa.Table:
 def _annotations(document: GoldDocument, concept_ids: list[str]) -> Iterator[_Observation]:
     text = document.text
     stems = slice_strings(text.spellings, text.words["stem_start"], text.words["shape_start"]).to_pylist()
-    for entity_type in np.flatnonzero(document.types):
+    for entity_type in np.flatnonzero(document.types).tolist():
         for word in np.flatnonzero(~text.words["is_gap"]):
             yield counted.WORD_SEEN, stems[word], entity_type, None
     for mention in document.mentions:
@@ -94,5 +94,5 @@ def _names_seen(document: GoldDocument, index: Index) -> Iterator[_Observation]:
     matches = matches[matches["name"] != MISSING]
     matches = matches[np.unique(matches["name"], return_index=True)[1]]
     for first, last in matches[["first", "last"]].tolist():
-        for entity_type in np.flatnonzero(document.types):
+        for entity_type in np.flatnonzero(document.types).tolist():
             yield counted.NAME_SEEN, document.quote(first, last), entity_type, None

@@ -122,8 +122,8 @@ def _align(corpora: Sequence[Corpus], vocabularies: Mapping[str, pa.Table]) -> l
         own = _count_types(corpus)
         if own.keys().isdisjoint(types):
             raise JLinkError(
-                f"{corpus.source}: no mention of {' or '.join(types)} (it has {', '.join(own) or 'none at all'}); "
-                "give an annotated corpus, and name the types as it does"
+                f"{corpus.source}: no mention of {' or '.join(types)} "
+                f"(it has {', '.join(own) or 'none at all'}); name the types as an annotated corpus does"
             )
         annotated.update(own)
         documents += align_corpus(corpus.documents, types, own, numbers)

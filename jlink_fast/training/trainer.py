@@ -86,7 +86,7 @@ class Trainer:
                 examples.append(proposer.describe_document(document, index, numbering))
         advance = self._meter("Learning to propose spans", len(self._splits()) + 1)
         arguments = len(numbering), self._settings, self._random, advance
-        proposals = {}
+        proposals: dict[int, np.ndarray] = {}
         for learned, held_out in self._splits():
             weights = proposer.fit_proposer([examples[number] for number in learned], *arguments)
             proposals |= {
@@ -106,7 +106,7 @@ class Trainer:
             weights, scores = joint.fit_joint(examples, learned, *arguments), np.empty(len(lattice.options))
             score_options(examples, weights, 0, len(scores), scores)
             chosen, weighed = decide(
-                lattice, examples.graph, Scores(scores, frozen(np.float32(weights[:TIES])))
+                lattice, examples.graph, Scores(scores, frozen(weights[:TIES].astype(np.float32)))
             )
             is_held_out = np.isin(lattice.spans["document"][lattice.options["span"][chosen]], held_out)
             options.append(chosen[is_held_out])
