@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from jlink_fast import schema
 from jlink_fast.errors import UsageError
 from jlink_fast.formats.files import StrPath
-from jlink_fast.kernels.candidates import NO_CONCEPT
 from jlink_fast.kernels.hashing import slice_strings, string_buffers
+from jlink_fast.kernels.options import NO_CONCEPT
 from jlink_fast.model.compiled import start_engine
 from jlink_fast.model.engine import Found
 from jlink_fast.model.store import Model, read_model
@@ -122,7 +122,7 @@ class Annotator:
             self._type_names.take(found.types[kept]),
             linked["concept_id"].combine_chunks(),
             linked["name"].combine_chunks(),
-            pa.nulls(len(rows), pa.int32()),
+            linked["taxon_id"].combine_chunks(),
             scores[kept],
         ]
         return pa.record_batch(columns, schema.MENTIONS), rows + first

@@ -1,139 +1,225 @@
-"""The options of each span: no concept, or a concept with the way that it was found."""
+"""Listing each span's options, by each way of finding a concept."""
 
 import numpy as np
 
-from jlink_fast.kernels.dictionary import Bags, Dictionary, Terms, is_entry_of
-from jlink_fast.kernels.hashing import MISSING, ZERO, find
-from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
-from jlink_fast.kernels.retrieve import Hits
-from jlink_fast.kernels.tokenise import Text
-
-EXACT, REORDERED, SWAPPED, RETRIEVED, UNLINKED = range(5)
-NO_CONCEPT = -1
-MAX_OPTIONS = 24  # for one span
-
-OPTION = record(
-    dropped=np.uint64,  # the stem that was swapped away or left unpaired, or 0
-    added=np.uint64,  # the name's stem in its place
-    span=np.int32,
-    concept=np.int32,
-    documents=np.int32,  # training documents that link the name to the concept
-    support=np.int32,  # of a swap: the concepts that attest it
-    similarity=np.float32,
-    ratio=np.float32,
-    way=np.int8,
-    source=np.int8,
-    rank=np.int8,  # among the concepts found the same way
-    votes=np.int8,  # names that led to the concept
-    is_inherited=np.bool_,  # from the span's long form
+from jlink_fast.kernels.coordination import is_compound, offer_split
+from jlink_fast.kernels.dictionary import (
+    ANY_TAXON,
+    BUNDLED,
+    NO_TAXON,
+    Bags,
+    Dictionary,
+    is_known_as,
+    variant_key,
 )
+from jlink_fast.kernels.hashing import MISSING, find
+from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, subroutine
+from jlink_fast.kernels.options import (
+    BUNDLE,
+    BUNDLES,
+    EXACT,
+    FIRST_OWN,
+    MAX_OPTIONS,
+    MAX_PARTS,
+    NAMESAKE,
+    NO_CONCEPT,
+    OPTION,
+    OPTIONS,
+    PARENT,
+    PREFIXED,
+    REORDERED,
+    RETRIEVED,
+    SWAPPED,
+    UNLINKED,
+    VARIANT,
+    Offers,
+    add_to_bundle,
+    may_be_of,
+    new_option,
+    offer_bag,
+    offer_bundle,
+    offer_concept,
+    offer_entry,
+    start_bundle,
+)
+from jlink_fast.kernels.retrieve import NOTHING, Hits
+from jlink_fast.kernels.tokenise import Text
+from jlink_fast.kernels.variants import variant_keys
+
+_MAX_PARENTS = 2  # of the best retrieved names
+
+
+def list_options(
+    text: Text, dictionary: Dictionary, bags: Bags, found: Hits, spans: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The options and their bundles. Each span learns which options are its own."""
+    room, items = 6 * len(spans) + 2 * MAX_OPTIONS, np.empty((MAX_PARTS, 2), np.int64)
+    while True:
+        bundles = np.empty((room // 8 + MAX_OPTIONS, MAX_PARTS), np.int32)
+        offers = Offers(np.zeros(room, OPTION), bundles, np.zeros(3, np.int64))
+        if _list_options(text, dictionary, bags, found, spans, items, offers) != FULL:
+            return offers.options[: offers.counts[OPTIONS]], bundles[: offers.counts[BUNDLES]]
+        room *= 4
 
 
 @kernel
-def list_options(
+def _list_options(
     text: Text,
     dictionary: Dictionary,
     bags: Bags,
-    terms: Terms,
     found: Hits,
     spans: np.ndarray,
-    options: np.ndarray,
+    items: np.ndarray,
+    offers: Offers,
 ) -> int:
-    count = 0
+    counts = offers.counts
     for number, span in enumerate(spans):
-        if count + MAX_OPTIONS > len(options):
+        if counts[OPTIONS] + MAX_OPTIONS > len(offers.options) or counts[BUNDLES] + MAX_OPTIONS > len(
+            offers.bundles
+        ):
             return FULL
-        own = options[count : count + MAX_OPTIONS]
-        _reset(own[0], int64(NO_CONCEPT), int64(UNLINKED))
-        used = inherited_end = 1
+        counts[FIRST_OWN] = span.first_option = counts[OPTIONS]
+        new_option(offers, int64(NO_CONCEPT), int64(ANY_TAXON), int64(UNLINKED))
+        inherited_end = counts[OPTIONS]
         # A short form first takes its long form's concepts, and then its own.
         for origin in (int64(span.long_form), number):
-            if origin != MISSING:
-                inherited_end = used
-                used = _add_candidates(text, dictionary, bags, terms, found, spans[origin], own, used)
-        for position in range(used):
-            own[position].span, own[position].is_inherited = number, 0 < position < inherited_end
-        span.first_option, span.end_option = count, count + used
-        count += used
-    return count
+            if origin != MISSING and span.taxon != NO_TAXON:
+                inherited_end = counts[OPTIONS]
+                _offer_candidates(text, dictionary, bags, found, offers, span, spans[origin], items)
+        span.end_option, span.has_bundle = counts[OPTIONS], False
+        for position in range(span.first_option, span.end_option):
+            option = offers.options[position]
+            option.span, option.is_inherited = number, span.first_option < position < inherited_end
+            span.has_bundle |= option.bundle != MISSING
+    return 0
 
 
 @helper
-def _add_candidates(
+def _offer_candidates(
     text: Text,
     dictionary: Dictionary,
     bags: Bags,
-    terms: Terms,
     found: Hits,
+    offers: Offers,
     span: Record,
-    own: np.ndarray,
-    used: int,
-) -> int:
-    matched = 0
-    if span.name != MISSING:
-        for entry in range(dictionary.name_starts[span.name], dictionary.name_starts[span.name + 1]):
-            matched += is_entry_of(dictionary, entry, span.type)
-            used = _add_entry(dictionary, entry, span.type, int64(EXACT), own, used)
-    before = used
-    used = _add_bag(dictionary, bags, find(bags.table, span.bag_key), span.type, int64(REORDERED), own, used)
-    if matched or used > before:
-        return used
-    for token in range(span.first, span.last + 1 if span.words > 1 else 0):
+    origin: Record,
+    items: np.ndarray,
+) -> None:
+    """Offers `span` the concepts that the words of `origin` name."""
+    first, is_gene = offers.counts[OPTIONS], dictionary.types[span.type].has_taxa
+    is_name = is_known_as(dictionary, origin.name, span.type)
+    if is_name:
+        _offer_name(dictionary, offers, span, int64(origin.name))
+    offer_bag(dictionary, bags, offers, span, int64(origin.bag), int64(REORDERED))
+    if is_gene:
+        _offer_variants(text, dictionary, bags, offers, span, origin)
+    is_matched = is_name or offers.counts[OPTIONS] > first
+    if origin.words > 1 and is_compound(text, origin):
+        for taxon in dictionary.taxa if is_gene else dictionary.taxa[:1]:
+            if may_be_of(span, taxon) and (taxon != ANY_TAXON) == is_gene:
+                offer_split(text, dictionary, bags, offers, span, int64(taxon), items)
+    if not is_matched and origin.words > 1:
+        _offer_swaps(text, dictionary, bags, offers, span, origin)
+    if origin.query != MISSING:
+        _offer_hits(
+            dictionary,
+            bags,
+            offers,
+            span,
+            found.hits[found.starts[origin.query] : found.starts[origin.query + 1]],
+        )
+    if is_gene:
+        _offer_namesakes(dictionary, offers, span, first)
+
+
+@helper
+def _offer_name(dictionary: Dictionary, offers: Offers, span: Record, name: int) -> None:
+    """Its concepts one by one, and together those that the corpus gives it together."""
+    bundle, documents, taxon = start_bundle(offers), 0, int64(ANY_TAXON)
+    for entry in range(dictionary.name_starts[name], dictionary.name_starts[name + 1]):
+        offer_entry(dictionary, offers, span, entry, int64(EXACT))
+        listed, together = dictionary.entries[entry], dictionary.entry_counts[entry, BUNDLED]
+        if (
+            together
+            and listed.type == span.type
+            and may_be_of(span, listed.taxon)
+            and (not documents or listed.taxon == taxon)
+        ):
+            add_to_bundle(offers, bundle, int64(listed.concept))
+            documents, taxon = max(documents, together), int64(listed.taxon)
+    number = offer_bundle(offers, bundle, taxon, int64(BUNDLE))
+    if number != MISSING:
+        offers.options[number].documents = documents
+
+
+@subroutine
+def _offer_variants(
+    text: Text, dictionary: Dictionary, bags: Bags, offers: Offers, span: Record, origin: Record
+) -> None:
+    joined, bag, first_weight = variant_keys(text.tokens, text.words, origin.first, origin.last)
+    word = text.words[text.tokens[origin.first].word]
+    # "hTERT": one small letter before a capital, or before a number as in "hp53", names a species or a form.
+    has_prefix = word.letters > 1 and text.spellings[word.shape_start] == ord("a") and origin.words <= 4
+    has_prefix &= word.has_capital or origin.words > 1
+    bare = joined - np.uint64(text.spellings[word.stem_start]) * first_weight
+    for spelling, way in ((joined, int64(VARIANT)), (bag, int64(VARIANT)), (bare, int64(PREFIXED))):
+        if bag and (way == VARIANT or has_prefix):
+            offer_bag(dictionary, bags, offers, span, int64(find(bags.table, variant_key(spelling))), way)
+
+
+@subroutine
+def _offer_swaps(
+    text: Text, dictionary: Dictionary, bags: Bags, offers: Offers, span: Record, origin: Record
+) -> None:
+    for token in range(origin.first, origin.last + 1):
         word = text.words[text.tokens[token].word]
-        term = MISSING if word.is_gap or word.is_stop else find(terms.table, word.stem_key)
-        if term == MISSING or word.stem_key == span.bag_key:  # one word at least stays as it is
+        # One word at least stays as it is.
+        if word.is_gap or word.is_stop or word.term == MISSING or word.stem_key == origin.bag_key:
             continue
-        swap_list = term * len(dictionary.type_keys) + span.type
+        swap_list = word.term * len(dictionary.types) + span.type
         for swap in bags.swaps[bags.swap_starts[swap_list] : bags.swap_starts[swap_list + 1]]:
-            before, bag = used, find(bags.table, span.bag_key - word.stem_key + swap.stem_key)
-            used = _add_bag(dictionary, bags, bag, span.type, int64(SWAPPED), own, used)
-            for option in own[before:used]:
-                option.dropped, option.added, option.support = word.stem_key, swap.stem_key, swap.concepts
-    if span.query != MISSING:
-        for hit in found.hits[found.starts[span.query] : found.starts[span.query + 1]]:
-            before = used
-            used = _add_bag(dictionary, bags, hit.bag, span.type, int64(RETRIEVED), own, used)
-            for option in own[before:used]:
-                option.dropped, option.added = hit.dropped, hit.added
-                option.similarity, option.ratio = hit.similarity, hit.ratio
-    return used
+            bag = int64(find(bags.table, origin.bag_key - word.stem_key + swap.stem_key))
+            if bag != MISSING:
+                first = offer_bag(dictionary, bags, offers, span, bag, int64(SWAPPED))
+                for option in offers.options[first : offers.counts[OPTIONS]]:
+                    option.dropped, option.added, option.support = word.stem_key, swap.stem_key, swap.concepts
+                    option.dropped_kind = word.is_code
+
+
+@subroutine
+def _offer_hits(dictionary: Dictionary, bags: Bags, offers: Offers, span: Record, hits: np.ndarray) -> None:
+    first_retrieved = offers.counts[OPTIONS]
+    for hit in hits:
+        first = offer_bag(dictionary, bags, offers, span, int64(hit.bag), int64(RETRIEVED))
+        for option in offers.options[first : offers.counts[OPTIONS]]:
+            option.dropped, option.added = hit.dropped, hit.added
+            option.dropped_kind, option.added_kind = hit.dropped_kind, hit.added_kind
+            option.similarity, option.ratio = hit.similarity, hit.ratio
+    # A name that says more than the span may be a child of the concept meant.
+    for child in offers.options[
+        first_retrieved : min(first_retrieved + _MAX_PARENTS, offers.counts[OPTIONS])
+    ]:
+        parent = int64(dictionary.concepts[child.concept].parent)
+        if parent != MISSING and child.added_kind != NOTHING:
+            number = offer_concept(
+                offers, span, parent, int64(dictionary.concepts[parent].taxon), int64(PARENT)
+            )
+            if number != MISSING:
+                offers.options[number].similarity, offers.options[number].bag = child.similarity, child.bag
 
 
 @helper
-def _add_bag(
-    dictionary: Dictionary, bags: Bags, bag: int, entity_type: int, way: int, own: np.ndarray, used: int
-) -> int:
-    if bag != MISSING:
-        for entry in bags.entries[bags.starts[bag] : bags.starts[bag + 1]]:
-            used = _add_entry(dictionary, int64(entry), entity_type, way, own, used)
-    return used
-
-
-@helper
-def _add_entry(
-    dictionary: Dictionary, entry: int, entity_type: int, way: int, own: np.ndarray, used: int
-) -> int:
-    """A concept is offered once, by the first way that finds it; later finds are votes for it."""
-    if not is_entry_of(dictionary, entry, entity_type):
-        return used
-    concept, rank = dictionary.entries[entry].concept, 0
-    for option in own[:used]:
-        if option.concept == concept:
-            option.votes = min(option.votes + 1, 100)
-            return used
-        rank += option.way == way
-    if used == len(own):
-        return used
-    option = own[used]
-    _reset(option, int64(concept), way)
-    option.source, option.documents = dictionary.entries[entry].source, dictionary.entry_counts[entry]
-    option.rank = rank
-    return used + 1
-
-
-@helper
-def _reset(option: Record, concept: int, way: int) -> None:
-    option.concept, option.way, option.votes = concept, way, 1
-    option.dropped = option.added = ZERO
-    option.documents = option.support = option.source = option.rank = 0
-    option.similarity = option.ratio = 0.0
+def _offer_namesakes(dictionary: Dictionary, offers: Offers, span: Record, first: int) -> None:
+    """An alias that only one species' table lists is used of the same gene in others."""
+    for option in offers.options[first : offers.counts[OPTIONS]]:
+        if option.bundle != MISSING or (option.way > PREFIXED and option.rank > 0):
+            continue
+        namesake = int64(dictionary.concepts[option.concept].namesake)
+        while namesake != option.concept:
+            concept = dictionary.concepts[namesake]
+            if concept.species & span.document_species or concept.taxon == span.taxon:
+                number = offer_concept(offers, span, namesake, int64(concept.taxon), int64(NAMESAKE))
+                if number != MISSING:
+                    added = offers.options[number]
+                    added.source, added.support, added.bag = option.source, option.way, option.bag
+            namesake = int64(concept.namesake)

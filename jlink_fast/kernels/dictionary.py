@@ -10,34 +10,52 @@ import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING, ZERO, extend_phrase, find, mix
 from jlink_fast.kernels.jit import Key, Record, boolean, helper, int64, kernel, record
+from jlink_fast.kernels.spelling import MAX_ACRONYM_LETTERS
 from jlink_fast.kernels.tokenise import EDGE, Text
-from jlink_fast.kernels.words import MAX_ACRONYM_LETTERS
+from jlink_fast.kernels.variants import variant_keys
 
-MAX_SPAN_WORDS = 10
+MAX_SPAN_WORDS = 20  # digits are words of their own, so a systematic name has many
 CORPUS_ONLY, SYNONYM, PREFERRED = range(3)  # where a name comes from
-SEEN, ANNOTATED = range(2)  # counts of training documents
-_ACRONYM = np.uint64(0xA0761D6478BD642F)
+# Counts of training documents: those that hold a text, annotate it, and annotate it with no concept;
+SEEN, ANNOTATED, UNSUITABLE = range(3)
+# and those that link a name to a concept alone, and to it among others.
+ALONE, BUNDLED = range(2)
+ANY_TAXON, NO_TAXON = 0, -1
+_ACRONYM, _VARIANT = np.uint64(0xA0761D6478BD642F), np.uint64(0x1D8E4E27C47D124F)
 
-CONCEPT = record(key=np.uint64, branch_key=np.uint64, type=np.int32, names=np.int32)
-ENTRY = record(concept=np.int32, type=np.int16, source=np.int8)
+CONCEPT = record(
+    key=np.uint64,
+    branch_key=np.uint64,
+    type=np.int32,
+    names=np.int32,
+    parent=np.int32,
+    taxon=np.int32,  # ANY_TAXON unless it is a gene
+    species=np.int32,  # the taxon as a set of cues
+    namesake=np.int32,  # the next in the ring of genes that have its symbol in other species; or itself
+)
+ENTRY = record(concept=np.int32, taxon=np.int32, type=np.int16, source=np.int8)
+TYPE = record(key=np.uint64, species=np.int32, has_taxa=np.bool_)
 SWAP = record(stem_key=np.uint64, concepts=np.int32)
 TERM_USE = record(names=np.int32, endings=np.int32)
-NAME_KEYS = record(name=np.uint64, bag=np.uint64)
+NAME_KEYS = record(name=np.uint64, bag=np.uint64, variant=np.uint64, variant_bag=np.uint64)
 
 
 class Dictionary(NamedTuple):
-    type_keys: np.ndarray
+    types: np.ndarray
+    taxa: np.ndarray  # ANY_TAXON, then those of the genes
     concepts: np.ndarray
     entries: np.ndarray
     nodes: np.ndarray  # name key -> 2 * (name + 1), plus 1 if a longer name starts so
     name_starts: np.ndarray  # each name's entries
     name_sources: np.ndarray  # [name, type]
-    name_counts: np.ndarray  # [name, type, SEEN or ANNOTATED]
-    entry_counts: np.ndarray
+    name_counts: np.ndarray  # [name, type, count]
+    entry_counts: np.ndarray  # [entry, ALONE or BUNDLED]
     concept_counts: np.ndarray
 
 
 class Bags(NamedTuple):
+    """The variants of genes' names are here too, after the bags."""
+
     table: np.ndarray
     starts: np.ndarray
     entries: np.ndarray
@@ -50,7 +68,7 @@ class Terms(NamedTuple):
 
     table: np.ndarray
     uses: np.ndarray  # [term, type]
-    counts: np.ndarray  # [term, type, SEEN or ANNOTATED]
+    counts: np.ndarray  # [term, type, count]
 
 
 class Run(NamedTuple):
@@ -104,6 +122,11 @@ def bag_key(text: Text, first: int, last: int) -> Key:
 
 
 @helper
+def variant_key(spelling: Key) -> Key:
+    return mix(spelling + _VARIANT)
+
+
+@helper
 def phrase_key(text: Text, first: int, last: int) -> Key:
     """The key of these tokens' stems, gaps included, as features name them."""
     key = ZERO
@@ -142,7 +165,8 @@ def is_known_as(dictionary: Dictionary, name: int, entity_type: int) -> bool:
 @helper
 def is_entry_of(dictionary: Dictionary, entry: int, entity_type: int) -> bool:
     return dictionary.entries[entry].type == entity_type and (
-        dictionary.entries[entry].source != CORPUS_ONLY or dictionary.entry_counts[entry] > 0
+        dictionary.entries[entry].source != CORPUS_ONLY
+        or dictionary.entry_counts[entry, ALONE] + dictionary.entry_counts[entry, BUNDLED] > 0
     )
 
 
@@ -175,12 +199,16 @@ def key_names(text: Text, keys: np.ndarray, prefixes: np.ndarray) -> int:
                 words += 1
         if 1 <= words <= MAX_SPAN_WORDS:
             keys[name].name, keys[name].bag = name_key(run), bag_key(text, first, last)
+            joined, bag, _ = variant_keys(text.tokens, text.words, first, last)
+            if bag:
+                keys[name].variant, keys[name].variant_bag = variant_key(joined), variant_key(bag)
         else:
             count = count_before
     return count
 
 
 @kernel
-def look_up_words(words: np.ndarray, dictionary: Dictionary) -> None:
+def look_up_words(words: np.ndarray, dictionary: Dictionary, terms: Terms) -> None:
     for word in words:
+        word.term = find(terms.table, word.stem_key)
         word.node = find_node(dictionary, extend_run(empty_run(), word))

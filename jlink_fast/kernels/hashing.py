@@ -74,6 +74,12 @@ def find_or_add(table: np.ndarray, key: Key, value: int) -> int:
     return slot.stored - 1
 
 
+@helper
+def replace(table: np.ndarray, key: Key, value: int) -> None:
+    """For a key that the table has."""
+    table[_slot_of(table, key)].stored = value + 1
+
+
 def empty_table(capacity: int) -> np.ndarray:
     """Room for `capacity` keys, at most two thirds full."""
     return np.zeros(1 << (capacity + capacity // 2 + 1).bit_length(), SLOT)

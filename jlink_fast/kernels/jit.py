@@ -42,6 +42,11 @@ def helper(function: Function) -> Function:
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
+def subroutine(function: Function) -> Function:
+    """A helper that is too large, or too seldom called, to be worth inlining."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
 def view_helper(function: Function) -> Function:
     """A helper that returns a slice, which Numba allows only if it is inlined before typing."""
     return numba.njit(inline="always", no_cpython_wrapper=True, **_OPTIONS)(function)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.dictionary import (
+    ANY_TAXON,
+    MAX_SPAN_WORDS,
     Dictionary,
     bag_key,
     find_node,
@@ -13,12 +15,11 @@ from jlink_fast.kernels.dictionary import (
     name_of,
     read_run,
 )
-from jlink_fast.kernels.hashing import MISSING, empty_table, find_or_add, pair_key
+from jlink_fast.kernels.hashing import MISSING, ZERO, empty_table, find, find_or_add, pair_key, replace
 from jlink_fast.kernels.jit import Record, helper, kernel, record
 from jlink_fast.kernels.matches import Findings
 from jlink_fast.kernels.tokenise import Text
 
-MIN_PROBABILITY = 0.01
 MAX_ODDS = 8.0
 NO_ODDS = -MAX_ODDS - 1  # where there is no other span to speak of
 _MIN_LONG_FORM_PROBABILITY = 0.1
@@ -32,7 +33,9 @@ SPAN = record(
     last=np.int32,
     type=np.int32,
     words=np.int32,
+    letters=np.int32,
     name=np.int32,
+    bag=np.int32,
     odds=np.float32,  # the proposer's log-odds
     group=np.int32,  # the document's first span with this text and type
     repeats=np.int32,  # other spans of the group
@@ -42,7 +45,18 @@ SPAN = record(
     query=np.int32,
     first_option=np.int32,
     end_option=np.int32,
+    bracketed=np.int32,  # the likely span in the brackets that follow it
+    # Of a gene: the species named just before it, in its sentence, in its document, and most often there;
+    near_species=np.int32,
+    sentence_species=np.int32,
+    document_species=np.int32,
+    main_species=np.int32,
+    listed_species=np.int32,  # those that it is said to be of together, as in "in mouse and human";
+    taxon=np.int32,  # and the one that it must be of, ANY_TAXON or NO_TAXON
+    sentence=np.int32,
     defined=np.int8,
+    has_bundle=np.bool_,  # one of its options has several concepts
+    is_generic=np.bool_,  # it starts or ends a longer, likely span elsewhere
     fits_definition=np.bool_,  # it is exactly the words that a short form aligns with
     is_acronym=np.bool_,
 )
@@ -53,15 +67,20 @@ class Lattice(NamedTuple):
 
     spans: np.ndarray
     options: np.ndarray
+    bundles: np.ndarray  # the further concepts of options that have several
+    partners: np.ndarray  # pairs of candidate genes that interact
 
 
-def select_spans(text: Text, dictionary: Dictionary, findings: Findings, proposals: np.ndarray) -> np.ndarray:
+def select_spans(
+    text: Text, dictionary: Dictionary, findings: Findings, proposals: np.ndarray, min_probability: float
+) -> np.ndarray:
     spans, source = np.empty(len(proposals), SPAN), np.empty(len(proposals), np.int32)
-    best_ending = np.full((len(text.tokens), len(dictionary.type_keys)), MISSING, np.int32)
-    count = _keep_plausible(findings, proposals, best_ending, source)
+    best_ending = np.full((len(text.tokens), len(dictionary.types)), MISSING, np.int32)
+    count = _keep_plausible(findings, proposals, min_probability, best_ending, source)
     spans, kept = spans[:count], proposals[source[:count]]
     _describe_spans(text, dictionary, kept, spans)
     _group_repeats(spans, empty_table(count), np.zeros(count))
+    _find_generic(text, spans, empty_table(2 * int(spans["words"].sum())))
     best_ending.fill(MISSING)
     _attach_definitions(findings, kept, best_ending, spans)
     return spans
@@ -82,13 +101,17 @@ def _definition_of(findings: Findings, proposal: Record) -> int:
 
 @kernel
 def _keep_plausible(
-    findings: Findings, proposals: np.ndarray, best_ending: np.ndarray, kept: np.ndarray
+    findings: Findings,
+    proposals: np.ndarray,
+    min_probability: float,
+    best_ending: np.ndarray,
+    kept: np.ndarray,
 ) -> int:
     """A short form is also kept on the strength of its long form."""
     _find_best_endings(proposals, best_ending)
     count = 0
     for number, proposal in enumerate(proposals):
-        keep, definition = proposal.probability >= MIN_PROBABILITY, _definition_of(findings, proposal)
+        keep, definition = proposal.probability >= min_probability, _definition_of(findings, proposal)
         if not keep and definition != MISSING:
             long_form = best_ending[findings.definitions[definition].long_last, proposal.type]
             keep = long_form != MISSING and proposals[long_form].probability >= _MIN_LONG_FORM_PROBABILITY
@@ -110,13 +133,55 @@ def _describe_spans(text: Text, dictionary: Dictionary, proposals: np.ndarray, s
         for token in range(span.first, span.last + 1):
             span.words += not text.words[text.tokens[token].word].is_gap
         run = read_run(text, span.first, span.last)
-        span.key, span.is_acronym = name_key(run), is_acronym(run)
+        span.key, span.is_acronym, span.letters = name_key(run), is_acronym(run), run.letters
         span.name = name_of(find_node(dictionary, run))
         span.bag_key = bag_key(text, span.first, span.last)
         probability = min(max(proposal.probability, 1e-9), 1 - 1e-9)
         span.odds = min(max(np.log(probability / (1 - probability)), -MAX_ODDS), MAX_ODDS)
         span.repeats, span.long_form, span.short_form_odds = 0, MISSING, NO_ODDS
-        span.defined, span.fits_definition = NOT_DEFINED, False
+        span.defined, span.fits_definition, span.bracketed = NOT_DEFINED, False, MISSING
+        span.near_species = span.sentence_species = span.document_species = 0
+        span.main_species = span.listed_species = span.sentence = 0
+        span.taxon = ANY_TAXON
+        if is_likely(span) and text.words[text.tokens[span.first - 1].word].opened:
+            _mark_bracketed(spans, number)
+
+
+@helper
+def is_likely(span: Record) -> bool:
+    """Likelier than not, so no two such spans overlap. They are the mentions that formulae speak of."""
+    return span.odds > 0
+
+
+@helper
+def _mark_bracketed(spans: np.ndarray, number: int) -> None:
+    for before in range(number - 1, -1, -1):
+        if spans[before].first < spans[number].first - 2 * MAX_SPAN_WORDS:
+            break
+        if spans[before].last == spans[number].first - 2 and spans[before].type == spans[number].type:
+            spans[before].bracketed = number
+
+
+@kernel
+def _find_generic(text: Text, spans: np.ndarray, parts: np.ndarray) -> None:
+    """A part maps to its one longer span, or to len(spans) if it has several."""
+    for number, span in enumerate(spans):
+        if not is_likely(span):
+            continue
+        head, tail = ZERO, span.bag_key
+        for token in range(span.first, span.last):
+            word = text.words[text.tokens[token].word]
+            if not (word.is_gap or word.is_stop):
+                head, tail = head + word.stem_key, tail - word.stem_key
+                for part in (head, tail):
+                    key = pair_key(pair_key(part, span.document), span.type)
+                    if find_or_add(parts, key, number) != number:
+                        replace(parts, key, len(spans))
+    for span in spans:
+        longer = find(parts, pair_key(pair_key(span.bag_key, span.document), span.type))
+        span.is_generic = longer == len(spans) or (
+            longer != MISSING and (spans[longer].last < span.first or spans[longer].first > span.last)
+        )
 
 
 @kernel

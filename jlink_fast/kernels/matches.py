@@ -38,19 +38,28 @@ def look_up(text: Text, dictionary: Dictionary) -> Findings:
 
 @kernel
 def _match_long_forms(matches: np.ndarray, definitions: np.ndarray) -> None:
-    position = 0
     for definition in definitions:
-        while (
-            position < len(matches) and matches[position].first <= definition.long_last - 2 * MAX_SPAN_WORDS
-        ):
-            position += 1
         definition.long_match = MISSING
-        for number in range(position, len(matches)):
+        for number in range(
+            first_match_from(matches, definition.long_last - 2 * MAX_SPAN_WORDS), len(matches)
+        ):
             if matches[number].first > definition.long_last:
                 break
             if matches[number].last == definition.long_last and matches[number].name != MISSING:
                 definition.long_match = number
                 break
+
+
+@helper
+def first_match_from(matches: np.ndarray, token: int) -> int:
+    low, high = 0, len(matches)
+    while low < high:
+        middle = (low + high) // 2
+        if matches[middle].first < token:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 @kernel
@@ -95,7 +104,7 @@ def _find_matches(
 
 @helper
 def _known_name(dictionary: Dictionary, node: int) -> int:
-    for entity_type in range(len(dictionary.type_keys)):
+    for entity_type in range(len(dictionary.types)):
         if is_known_as(dictionary, name_of(node), entity_type):
             return name_of(node)
     return MISSING

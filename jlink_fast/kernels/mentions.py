@@ -2,17 +2,19 @@
 
 import numpy as np
 
-from jlink_fast.kernels.candidates import NO_CONCEPT, REORDERED
+from jlink_fast.kernels.dictionary import Dictionary
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import Record, helper, int64, kernel, record
+from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
 from jlink_fast.kernels.lattice import Lattice
-from jlink_fast.kernels.search import Graph, Scores, State, add, gain, remove
+from jlink_fast.kernels.options import MAX_PARTS, NAMESAKE, NO_CONCEPT, PREFIXED
+from jlink_fast.kernels.state import Graph, Scores, State, add, gain, remove
 from jlink_fast.kernels.tokenise import Text
 from jlink_fast.kernels.words import is_closing, is_opening
 
 EVIDENCE_NAMES = ("bias", "span_margin", "concept_margin", "proposer_odds", "unlinked", "inexact")
 _MAX_MARGIN = 8.0
 
+ROW = record(mention=np.int32, concept=np.int32)
 EXTENT = record(start=np.int64, end=np.int64, start_char=np.int32, end_char=np.int32)
 
 
@@ -35,7 +37,61 @@ def weigh_evidence(
         evidence[row, 2] = 0.0 if is_unlinked else min(own_gain - best_rival, _MAX_MARGIN)
         evidence[row, 3] = span.odds
         evidence[row, 4] = is_unlinked
-        evidence[row, 5] = option.way > REORDERED and not is_unlinked
+        evidence[row, 5] = option.way > PREFIXED and not is_unlinked
+
+
+@kernel
+def list_rows(
+    dictionary: Dictionary, lattice: Lattice, scores: np.ndarray, chosen: np.ndarray, rows: np.ndarray
+) -> int:
+    """A row for each concept of each mention, and for each species of a gene "in mouse and human"."""
+    count = 0
+    for mention, number in enumerate(chosen):
+        option = lattice.options[number]
+        span = lattice.spans[option.span]
+        for part in range(1 if option.bundle == MISSING else MAX_PARTS):
+            concept = option.concept if option.bundle == MISSING else lattice.bundles[option.bundle, part]
+            if part and concept == NO_CONCEPT:
+                break
+            if count + len(dictionary.taxa) > len(rows):
+                return FULL
+            rows[count].mention, rows[count].concept = mention, concept
+            count += 1
+            if span.listed_species and concept != NO_CONCEPT:
+                for taxon in dictionary.taxa[1:]:
+                    other = _same_gene(
+                        dictionary, lattice, scores, span, option, int64(concept), int64(taxon)
+                    )
+                    if other != NO_CONCEPT and dictionary.concepts[other].species & span.listed_species:
+                        rows[count].mention, rows[count].concept = mention, other
+                        count += 1
+    return count
+
+
+@helper
+def _same_gene(
+    dictionary: Dictionary,
+    lattice: Lattice,
+    scores: np.ndarray,
+    span: Record,
+    option: Record,
+    concept: int,
+    taxon: int,
+) -> int:
+    """In another species: the gene of the same symbol, or else the span's best that it names."""
+    if dictionary.concepts[concept].taxon == taxon:
+        return NO_CONCEPT
+    namesake = int64(dictionary.concepts[concept].namesake)
+    while namesake != concept:
+        if dictionary.concepts[namesake].taxon == taxon:
+            return namesake
+        namesake = int64(dictionary.concepts[namesake].namesake)
+    best, best_score = int64(NO_CONCEPT), -np.inf
+    for number in range(span.first_option, span.end_option if option.bundle == MISSING else 0):
+        rival = lattice.options[number]
+        if rival.taxon == taxon and rival.way <= NAMESAKE and scores[number] > best_score:
+            best, best_score = int64(rival.concept), scores[number]
+    return best
 
 
 @helper

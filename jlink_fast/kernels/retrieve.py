@@ -1,4 +1,4 @@
-"""Approximate retrieval: the top k bags of words that are at least MIN_SIMILARITY like a span.
+"""Approximate retrieval: the top k bags of words that are similar enough to a span.
 
 Two stems are alike by the share of the longer that their common prefix and suffix cover. A span and a bag
 are alike by the share of their words' weight (inverse frequency) that is paired off, each pair counting
@@ -22,9 +22,6 @@ from jlink_fast.kernels.hashing import MISSING, ZERO, find, find_or_add, pair_ke
 from jlink_fast.kernels.jit import FULL, Record, float32, helper, int64, kernel, record, view_helper
 from jlink_fast.kernels.tokenise import Text
 
-TOP_K = 8
-MIN_SIMILARITY = 0.5
-MIN_ODDS = -3.0  # a span that is less likely than this is not worth a search
 MIN_LIKENESS = 0.6
 MIN_LOOKALIKE_BYTES = 5
 NEIGHBOURS = 2  # on each side, in each direction
@@ -41,7 +38,11 @@ HIT = record(
     ratio=np.float32,  # RapidFuzz's, filled in by the caller
     query=np.int32,
     bag=np.int32,
+    # The worst of the words without a partner, on each side.
+    dropped_kind=np.int8,
+    added_kind=np.int8,
 )
+NOTHING, MODIFIER, HEAD, CODE = range(4)
 MAX_PAIRINGS = MAX_SPAN_WORDS * 4 * NEIGHBOURS
 
 
@@ -49,12 +50,21 @@ class Retrieval(NamedTuple):
     stem_keys: np.ndarray
     stem_starts: np.ndarray
     stems: np.ndarray
+    is_code: np.ndarray
     term_weights: np.ndarray
     type_starts: np.ndarray  # each type's part of `alphabetical`
     alphabetical: np.ndarray  # [direction, position] -> term
     posting_starts: np.ndarray  # [term * types + type]
     postings: np.ndarray
     bags: np.ndarray
+
+
+class Reach(NamedTuple):
+    """How far a model looks for candidates."""
+
+    top_k: int
+    min_similarity: float
+    min_odds: float  # a span that is less likely than this is not worth a search
 
 
 class Hits(NamedTuple):
@@ -67,6 +77,7 @@ def plan_queries(
     text: Text,
     dictionary: Dictionary,
     bags: Bags,
+    reach: Reach,
     spans: np.ndarray,
     planned: np.ndarray,
     queries: np.ndarray,
@@ -74,10 +85,10 @@ def plan_queries(
     """Give each likely span that matches no name a query, one for each distinct text and type."""
     count = 0
     for number, span in enumerate(spans):
-        span.query = MISSING
-        if span.odds < MIN_ODDS or span.is_acronym or is_known_as(dictionary, span.name, span.type):
+        span.query, span.bag = MISSING, find(bags.table, span.bag_key)
+        if span.odds < reach.min_odds or span.is_acronym or is_known_as(dictionary, span.name, span.type):
             continue
-        if not bag_has_type(dictionary, bags, find(bags.table, span.bag_key), span.type):
+        if not bag_has_type(dictionary, bags, span.bag, span.type):
             key = pair_key(phrase_key(text, span.first, span.last) + span.bag_key, span.type)
             span.query = find_or_add(planned, key, count)
             if span.query == count:
@@ -112,20 +123,21 @@ def retrieve(
     dictionary: Dictionary,
     bags: Bags,
     index: Retrieval,
+    reach: Reach,
     queries: np.ndarray,
     scratch: np.ndarray,
     found: Hits,
 ) -> None:
     for number, span in enumerate(queries):
         pairing_count, query_weight = _pair_words(text, index, span, scratch)
-        pairings, best, count = scratch[:pairing_count], found.hits[found.starts[number] :], 0
+        pairings, best, count = scratch[:pairing_count], found.hits[found.starts[number] :][: reach.top_k], 0
         for pairing in pairings:
-            posting_list = pairing.term * len(dictionary.type_keys) + span.type
+            posting_list = pairing.term * len(dictionary.types) + span.type
             for bag in index.postings[
                 index.posting_starts[posting_list] : index.posting_starts[posting_list + 1]
             ]:
                 similarity = _similarity(index.bags[bag], pairings, query_weight, index.term_weights)[0]
-                floor = best[count - 1].similarity if count == TOP_K else MIN_SIMILARITY
+                floor = best[count - 1].similarity if count == len(best) else reach.min_similarity
                 if similarity >= floor and bag_has_type(dictionary, bags, bag, span.type):
                     count = _keep_top(best, count, bag, similarity)
         for hit in best[:count]:
@@ -141,15 +153,15 @@ def _keep_top(best: np.ndarray, count: int, bag: int, similarity: float) -> int:
             return count
     position = count
     while position > 0 and best[position - 1].similarity < similarity:
-        if position < TOP_K:
+        if position < len(best):
             best[position].bag, best[position].similarity = (
                 best[position - 1].bag,
                 best[position - 1].similarity,
             )
         position -= 1
-    if position < TOP_K:
+    if position < len(best):
         best[position].bag, best[position].similarity = bag, similarity
-    return min(count + 1, TOP_K)
+    return min(count + 1, len(best))
 
 
 @helper
@@ -177,11 +189,14 @@ def _similarity(
 def _note_unpaired(text: Text, index: Retrieval, span: Record, pairings: np.ndarray, hit: Record) -> None:
     _, paired_tokens, unpaired = _similarity(index.bags[hit.bag], pairings, 1.0, index.term_weights)
     hit.added = ZERO if unpaired == MISSING else index.stem_keys[unpaired]
-    hit.dropped = ZERO
+    hit.added_kind = NOTHING if unpaired == MISSING else CODE if index.is_code[unpaired] else MODIFIER
+    hit.dropped, hit.dropped_kind = ZERO, NOTHING
     for token in range(span.last, span.first - 1, -1):
         word = text.words[text.tokens[token].word]
         if not (word.is_gap or word.is_stop or paired_tokens >> (token - span.first) & 1):
             hit.dropped = word.stem_key
+            kind = CODE if word.is_code else HEAD if token == span.last else MODIFIER
+            hit.dropped_kind = max(hit.dropped_kind, kind)
 
 
 @helper

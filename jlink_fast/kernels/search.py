@@ -1,120 +1,27 @@
-"""The two explorers: greedy search for the best state of a document.
+"""The explorers: greedy search for the best state of a document.
 
-A state gives each span one of its options, or leaves it out. Its score is the sum of the chosen options'
-scores and of the ties between them. A tie is kept as counts, so a proposal is scored from the few
-counters that it touches.
+The paper's two explorers change one span at a time. A third moves the mentions of a text, or of a concept,
+together, since ties make that pay where no single move does.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import helper, int64, kernel, record
-
-# Three ties pay for each chosen option, beyond the first, that shares a counter. The last pays for each
-# abbreviation whose counter has a full form too.
-SAME_TEXT, SAME_TEXT_AND_CONCEPT, SAME_CONCEPT, HAS_LONG_FORM = range(4)
-TIES = 4
-MAX_ROUNDS = 8
-
-NODE = record(first=np.int32, last=np.int32, first_option=np.int32, end_option=np.int32)
-CHOICE = record(
-    span=np.int32,
-    type=np.int32,
-    # The first option with the same text, with the same text and concept, and with the same concept.
-    counters=(np.int32, 3),
-    is_abbreviation=np.bool_,
+from jlink_fast.kernels.state import (
+    SAME_CONCEPT,
+    SAME_TEXT_AND_CONCEPT,
+    Graph,
+    Scores,
+    State,
+    add,
+    gain,
+    remove,
 )
-QUEUED = record(gain=np.float64, span=np.int32)
+
+MAX_ROUNDS = 8
 MOVE = record(before=np.int32, after=np.int32)  # options; MISSING is "left out"
-
-
-class Graph(NamedTuple):
-    """All that search needs to know of a lattice."""
-
-    document_starts: np.ndarray  # each document's spans
-    spans: np.ndarray
-    options: np.ndarray
-
-
-class State(NamedTuple):
-    chosen: np.ndarray  # span -> option, or MISSING
-    covered: np.ndarray  # by token
-    counts: np.ndarray  # [counter, tie]; under HAS_LONG_FORM, the abbreviations
-    queue: np.ndarray
-
-
-class Scores(NamedTuple):
-    options: np.ndarray
-    ties: np.ndarray  # [tie, type]
-
-
-def empty_state(graph: Graph) -> State:
-    spans = len(graph.spans)
-    return State(
-        chosen=np.full(spans, MISSING, np.int32),
-        covered=np.zeros(graph.spans["last"].max(initial=0) + 1, np.bool_),
-        counts=np.zeros((len(graph.options), TIES), np.int32),
-        queue=np.empty(spans, QUEUED),
-    )
-
-
-@helper
-def tie_change(graph: Graph, state: State, option: int, tie: int) -> int:
-    """By how much adding the option would raise a tie's count."""
-    choice = graph.options[option]
-    if tie != HAS_LONG_FORM:
-        counter = choice.counters[tie]
-        return 1 if counter != MISSING and state.counts[counter, tie] > 0 else 0
-    counter = choice.counters[SAME_CONCEPT]
-    if counter == MISSING:
-        return 0
-    abbreviations = state.counts[counter, HAS_LONG_FORM]
-    has_full_form = state.counts[counter, SAME_CONCEPT] > abbreviations
-    if choice.is_abbreviation:
-        return 1 if has_full_form else 0
-    return 0 if has_full_form else abbreviations
-
-
-@helper
-def tie_gain(graph: Graph, ties: np.ndarray, state: State, option: int) -> float:
-    total = 0.0
-    for tie in range(TIES):
-        total += ties[tie, graph.options[option].type] * tie_change(graph, state, option, tie)
-    return total
-
-
-@helper
-def gain(graph: Graph, scores: Scores, state: State, option: int) -> float:
-    """What adding the option would add to the state's score."""
-    return scores.options[option] + tie_gain(graph, scores.ties, state, option)
-
-
-@helper
-def _count(graph: Graph, state: State, option: int, step: int) -> None:
-    choice = graph.options[option]
-    span = graph.spans[choice.span]
-    state.chosen[choice.span] = option if step > 0 else MISSING
-    for token in range(span.first, span.last + 1):
-        state.covered[token] = step > 0
-    for tie in range(HAS_LONG_FORM):
-        if choice.counters[tie] != MISSING:
-            state.counts[choice.counters[tie], tie] += step
-    if choice.is_abbreviation and choice.counters[SAME_CONCEPT] != MISSING:
-        state.counts[choice.counters[SAME_CONCEPT], HAS_LONG_FORM] += step
-
-
-@helper
-def add(graph: Graph, state: State, option: int) -> None:
-    if option != MISSING:
-        _count(graph, state, option, int64(1))
-
-
-@helper
-def remove(graph: Graph, state: State, option: int) -> None:
-    if option != MISSING:
-        _count(graph, state, option, int64(-1))
+_MIN_GAIN = 1e-9  # so that rounding cannot make a group move for ever
 
 
 @helper
@@ -228,9 +135,59 @@ def _explore_concepts(
     return count
 
 
+@helper
+def _would_move(graph: Graph, state: State, option: int) -> bool:
+    return state.chosen[graph.options[option].span] not in (MISSING, option)
+
+
+@helper
+def _move_group(
+    graph: Graph, scores: Scores, state: State, head: int, tie: int, moves: np.ndarray, count: int
+) -> int:
+    """Give all chosen spans the options of one chain, if that pays. The queue holds what they had."""
+    option, movers = head, 0
+    while option != MISSING:
+        movers += _would_move(graph, state, option)
+        option = int64(graph.options[option].following[tie])
+    if movers < 2:
+        return count
+    option, movers, total = head, 0, 0.0
+    while option != MISSING:
+        if _would_move(graph, state, option):
+            current = int64(state.chosen[graph.options[option].span])
+            remove(graph, state, current)
+            total += gain(graph, scores, state, option) - gain(graph, scores, state, current)
+            add(graph, state, option)
+            state.queue[movers].span = current
+            movers += 1
+        option = int64(graph.options[option].following[tie])
+    for mover in range(movers):
+        before = int64(state.queue[mover].span)
+        after = int64(state.chosen[graph.options[before].span])
+        if total > _MIN_GAIN:
+            count = _log(moves, count, before, after)
+        else:
+            remove(graph, state, after)
+            add(graph, state, before)
+    return count
+
+
+@helper
+def _explore_groups(
+    graph: Graph, scores: Scores, state: State, document: int, moves: np.ndarray, count: int
+) -> int:
+    for span in range(graph.document_starts[document], graph.document_starts[document + 1]):
+        for option in range(graph.spans[span].first_option, graph.spans[span].end_option):
+            for tie in range(SAME_TEXT_AND_CONCEPT, SAME_CONCEPT + 1):
+                choice = graph.options[option]
+                if choice.counters[tie] == option and choice.following[tie] != MISSING:
+                    count = _move_group(graph, scores, state, option, tie, moves, count)
+    return count
+
+
 @kernel
 def search(graph: Graph, scores: Scores, state: State, first: int, end: int, moves: np.ndarray) -> int:
-    """Let the explorers alternate on each of the documents until neither moves.
+    """Let the explorers alternate on each of the documents until none moves.
 
     They are deterministic, so one idle round says as much as the paper's three. Moves are logged as far
     as `moves` has room, and their number is returned.
@@ -241,6 +198,7 @@ def search(graph: Graph, scores: Scores, state: State, first: int, end: int, mov
             count_before = count
             count = _explore_spans(graph, scores, state, document, moves, count)
             count = _explore_concepts(graph, scores, state, document, moves, count)
+            count = _explore_groups(graph, scores, state, document, moves, count)
             if count == count_before:
                 break
     return count

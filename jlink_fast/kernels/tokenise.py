@@ -43,6 +43,17 @@ def tokenise(
         table = empty_word_table(len(table.words) * (4 if was_fresh else 1))
 
 
+@helper
+def number_of(text: Text, token: int) -> int:
+    """The value of a word of up to three digits, or MISSING."""
+    word, value = text.words[text.tokens[token].word], 0
+    if word.is_gap or word.letters or word.stem_start - word.cleaned_start > 3:
+        return MISSING
+    for position in range(word.cleaned_start, word.stem_start):
+        value = 10 * value + text.spellings[position] - ord("0")
+    return value
+
+
 @kernel
 def _split_documents(
     data: np.ndarray,

@@ -4,18 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.characters import DIGIT, GREEK, LOWER, MARK, SPACE, UPPER, Character, read_character
-from jlink_fast.kernels.hashing import BYTE_BASE, ONE, ZERO, empty_table, mix, polynomial
-from jlink_fast.kernels.jit import Key, Record, helper, int64, record
+from jlink_fast.kernels.characters import GREEK, LOWER, SPACE, UPPER, Character, read_character
+from jlink_fast.kernels.cues import cue_of
+from jlink_fast.kernels.hashing import BYTE_BASE, ONE, empty_table, mix, polynomial
+from jlink_fast.kernels.jit import Record, helper, int64, record
+from jlink_fast.kernels.spelling import ending, packed, reduce_to_stem, write_shape
+from jlink_fast.kernels.variants import write_variant
 
-MAX_ACRONYM_LETTERS = 5
 _MAX_GAP_BYTES = 5
-_MAX_SHAPE_BYTES = 6
 
 WORD = record(
     stem_key=np.uint64,
     stem_polynomial=np.uint64,
     stem_power=np.uint64,  # BYTE_BASE ^ the stem's length
+    variant_polynomial=np.uint64,
+    variant_power=np.uint64,
     # Three strings in `spellings`, one after another: the cleaned token, its stem and its shape.
     cleaned_start=np.int32,
     stem_start=np.int32,
@@ -23,6 +26,11 @@ WORD = record(
     shape_end=np.int32,
     letters=np.int32,
     node=np.int32,  # the dictionary's answer for this word alone
+    term=np.int32,  # likewise
+    cue=np.int8,
+    mark=np.uint8,  # a gap's first character that is not white space
+    is_code=np.bool_,  # a number, a Greek letter, or one or two letters
+    is_plural=np.bool_,
     is_gap=np.bool_,
     is_stop=np.bool_,
     has_capital=np.bool_,
@@ -46,15 +54,7 @@ def empty_word_table(capacity: int) -> WordTable:
     return WordTable(empty_table(capacity), words, spellings, np.zeros(1, np.int64))
 
 
-def _packed(text: str) -> np.uint64:
-    return np.uint64(int.from_bytes(text.encode(), "big"))
-
-
-_STOP_WORDS = tuple(map(_packed, ("of", "the", "in", "to", "with", "by", "for", "on", "and", "or")))
-_IES, _OUR, _LPH = map(_packed, ("ies", "our", "lph"))
-_SIBILANT_PLURALS = tuple(map(_packed, ("shes", "sses")))
-_NOT_PLURAL = tuple(map(_packed, ("ss", "us", "is")))
-_DIGRAPHS = tuple(map(_packed, ("ae", "oe")))
+_STOP_WORDS = tuple(map(packed, ("of", "the", "in", "to", "with", "by", "for", "on", "and", "or")))
 
 
 @helper
@@ -80,8 +80,11 @@ def add_word(table: WordTable, token: np.ndarray, is_gap: bool, characters: np.n
     else:
         _clean_word(word, token, characters, spellings)
         _copy_cleaned(word, spellings)
-        _reduce_to_stem(word, spellings)
-        _write_shape(word, token, characters, spellings)
+        reduce_to_stem(word, spellings)
+        write_shape(word, token, characters, spellings)
+        word.cue = cue_of(polynomial(spellings, word.cleaned_start, word.stem_start))
+        word.is_plural = token[len(token) - 1] == ord("s") and spellings[word.shape_start - 1] != ord("s")
+    write_variant(word, spellings)
     word.stem_polynomial = polynomial(spellings, word.stem_start, word.shape_start)
     word.stem_key = mix(word.stem_polynomial)
     word.stem_power = ONE
@@ -119,6 +122,8 @@ def _clean_gap(word: Record, token: np.ndarray, characters: np.ndarray, spelling
             end = _write_cleaned(character, spellings, end)
         after_space = is_space
         word.has_space |= is_space
+        if not (is_space or word.mark):
+            word.mark = character.cleaned & np.uint64(0xFF)
         if is_opening(character.cleaned):
             word.opened = min(word.opened + 1, 9)
         elif is_closing(character.cleaned):
@@ -158,63 +163,4 @@ def _clean_word(word: Record, token: np.ndarray, characters: np.ndarray, spellin
     word.has_capital = capitals > 0
     word.all_capitals = small == 0
     length = end - word.cleaned_start
-    word.is_stop = small > 0 and length <= 4 and _ending(spellings, end, length) in _STOP_WORDS
-
-
-@helper
-def _ending(spellings: np.ndarray, end: int, length: int) -> Key:
-    packed = ZERO
-    for position in range(end - length, end):
-        packed = packed << np.uint64(8) | np.uint64(spellings[position])
-    return packed
-
-
-@helper
-def _reduce_to_stem(word: Record, spellings: np.ndarray) -> None:
-    """Undo plurals and British spelling, and drop a final "e". Short capitals ("AIDS") stay whole."""
-    start, end = int64(word.stem_start), int64(word.shape_start)
-    if end - start <= 3 or (word.all_capitals and word.letters <= MAX_ACRONYM_LETTERS):
-        return
-    if end - start > 4 and _ending(spellings, end, int64(3)) == _IES:
-        end -= 2
-        spellings[end - 1] = ord("y")
-    elif _ending(spellings, end, int64(4)) in _SIBILANT_PLURALS:
-        end -= 2
-    elif spellings[end - 1] == ord("s") and _ending(spellings, end, int64(2)) not in _NOT_PLURAL:
-        end -= 1
-    if end - start > MAX_ACRONYM_LETTERS:
-        if spellings[end - 1] == ord("e"):
-            end -= 1
-        elif _ending(spellings, end, int64(3)) == _OUR:
-            end -= 1
-            spellings[end - 1] = ord("r")
-        kept = start
-        for position in range(start, end):
-            spellings[kept] = spellings[position]
-            kept += 1
-            if kept - start >= 2 and _ending(spellings, kept, int64(2)) in _DIGRAPHS:
-                kept -= 1
-                spellings[kept - 1] = ord("e")
-            elif kept - start >= 3 and _ending(spellings, kept, int64(3)) == _LPH:
-                kept -= 1
-                spellings[kept - 1] = ord("f")
-        end = kept
-    word.shape_start = end
-
-
-@helper
-def _write_shape(word: Record, token: np.ndarray, characters: np.ndarray, spellings: np.ndarray) -> None:
-    """ "NaCl" is "AaAa". A run of small letters is one "a"; other runs keep up to four."""
-    position, end, previous, run = 0, int64(word.shape_start), 0, 0
-    while position < len(token) and end - word.shape_start < _MAX_SHAPE_BYTES:
-        character, position = read_character(token, position, characters)
-        kind = character.kind
-        if kind == MARK:
-            continue
-        run = run + 1 if kind == previous else 1
-        previous = kind
-        if run <= (1 if kind == LOWER else 4):
-            letter = ord("A") if kind == UPPER else ord("a") if kind == LOWER else ord("g")
-            spellings[end] = ord("0") if kind == DIGIT else letter
-            end += 1
-    word.shape_end = end
+    word.is_stop = small > 0 and length <= 4 and ending(spellings, end, length) in _STOP_WORDS

@@ -12,6 +12,7 @@ from jlink_fast.cache import cache_folder, code_digest
 from jlink_fast.kernels.tokenise import TOKENISER_VERSION
 from jlink_fast.model import weights
 from jlink_fast.model.engine import Engine
+from jlink_fast.model.grounding import Scope
 from jlink_fast.model.mapped import read_mapped, write_mapped
 from jlink_fast.model.store import Model, damaged, read_table
 from jlink_fast.vocab.counts import COUNTS
@@ -33,8 +34,9 @@ def vocabulary_table(type_number: int) -> str:
 
 def start_engine(model: Model) -> Engine:
     facts, folder = model.info(), cache_folder()
+    scope = Scope(**facts["scope"])
     if folder is None or sum(each["names"] for each in facts["vocabularies"]) < _MIN_NAMES_TO_CACHE:
-        return Engine(*_compile(model))
+        return Engine(*_compile(model), scope)
     path = folder / f"{facts['identity']}-{code_digest('vocab', 'model')}.index"
     compiled = read_mapped(path, _Compiled)
     if compiled is None:
@@ -43,7 +45,7 @@ def start_engine(model: Model) -> Engine:
         with suppress(OSError):  # a full cache costs time, and no more
             write_mapped(path, compiled)
         compiled = read_mapped(path, _Compiled) or compiled
-    return Engine(*compiled)
+    return Engine(*compiled, scope)
 
 
 def _compile(model: Model) -> _Compiled:
@@ -65,7 +67,9 @@ def _compile(model: Model) -> _Compiled:
         )
     except ValueError as error:
         raise damaged(model, str(error)) from error
-    return _Compiled(build_index(vocabularies, counts), parameters)
+    return _Compiled(
+        build_index(vocabularies, counts, read_table(model, "knowledge", schema.KNOWLEDGE)), parameters
+    )
 
 
 def _check_counts(counts: pa.Table, types: list[str]) -> None:

@@ -1,12 +1,17 @@
 """From token scores to a lattice: the steps that training and annotation share."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow.compute as pc
 from rapidfuzz import fuzz, process
 
-from jlink_fast.kernels.candidates import OPTION, list_options
+from jlink_fast.kernels.candidates import list_options
+from jlink_fast.kernels.cues import species_of
+from jlink_fast.kernels.dictionary import ANY_TAXON
 from jlink_fast.kernels.hashing import empty_table, string_array
 from jlink_fast.kernels.jit import collect
+from jlink_fast.kernels.knowledge import FINDS, LOCATION, MAX_LOCATIONS, PAIR, Workspace, consult_knowledge
 from jlink_fast.kernels.lattice import Lattice, select_spans
 from jlink_fast.kernels.matches import Findings
 from jlink_fast.kernels.propose import PROPOSAL, ROLES, Rows, find_probabilities, score_spans
@@ -14,13 +19,16 @@ from jlink_fast.kernels.retrieve import (
     HIT,
     MAX_PAIRINGS,
     PAIRING,
-    TOP_K,
     Hits,
+    Reach,
     plan_queries,
     retrieve,
     spell_queries,
 )
+from jlink_fast.kernels.species import SPECIES, survey_species
+from jlink_fast.kernels.survey import survey_concepts
 from jlink_fast.kernels.tokenise import Text
+from jlink_fast.templates.scene import Scene
 from jlink_fast.vocab.index import Index
 
 
@@ -35,24 +43,54 @@ def propose(text: Text, findings: Findings, rows: Rows, types: np.ndarray | None
     return proposals
 
 
-def build_lattice(text: Text, index: Index, findings: Findings, proposals: np.ndarray) -> Lattice:
-    return offer_concepts(text, index, select_spans(text, index.dictionary, findings, proposals))
+class Scope(NamedTuple):
+    """How much of a document a model looks at. The defaults were chosen on development data."""
+
+    has_proposer: bool = True  # without one, every span that has a candidate enters the lattice
+    min_probability: float = 0.02
+    top_k: int = 5
+    min_similarity: float = 0.5
+    min_retrieval_odds: float = -2.0
+    longest_context: int = 2
 
 
-def offer_concepts(text: Text, index: Index, spans: np.ndarray) -> Lattice:
-    hits = _retrieve(text, index, spans)
-    arguments = text, index.dictionary, index.bags, index.terms, hits, spans
-    return Lattice(spans, collect(list_options, OPTION, 8 * len(spans), *arguments))
+def build_lattice(
+    text: Text, index: Index, scope: Scope, findings: Findings, proposals: np.ndarray, taxon: int = ANY_TAXON
+) -> Lattice:
+    """`taxon` is the species that every gene is forced to be of."""
+    spans = select_spans(text, index.dictionary, findings, proposals, scope.min_probability)
+    has_genes = len(index.dictionary.taxa) > 1
+    if has_genes:
+        survey_species(text, index.dictionary, taxon, species_of(taxon), spans, np.empty(SPECIES, np.int64))
+    hits = _retrieve(text, index, Reach(scope.top_k, scope.min_similarity, scope.min_retrieval_odds), spans)
+    options, bundles = list_options(text, index.dictionary, index.bags, hits, spans)
+    counters = survey_concepts(index.dictionary, spans, options)
+    pairs = _consult(text, index, spans, options, counters) if has_genes else np.empty(0, PAIR)
+    return Lattice(spans, options, bundles, pairs)
 
 
-def _retrieve(text: Text, index: Index, spans: np.ndarray) -> Hits:
-    askers = np.empty(len(spans), np.int32)
-    count = plan_queries(text, index.dictionary, index.bags, spans, empty_table(len(spans)), askers)
-    queries = spans[askers[:count]]
-    found = Hits(np.empty(TOP_K * count, HIT), np.zeros(count + 1, np.int64))
-    retrieve(
-        text, index.dictionary, index.bags, index.retrieval, queries, np.empty(MAX_PAIRINGS, PAIRING), found
+def scene_of(text: Text, index: Index, scope: Scope, lattice: Lattice) -> Scene:
+    return Scene(text, index.dictionary, index.terms, lattice.spans, lattice.options, scope.longest_context)
+
+
+def _consult(
+    text: Text, index: Index, spans: np.ndarray, options: np.ndarray, counters: np.ndarray
+) -> np.ndarray:
+    ambiguous = np.unique(
+        spans["document"][options["span"][(options["rivals"] > 0) & (options["taxon"] > 0)]]
     )
+    stems = empty_table(int(np.diff(text.starts)[ambiguous].sum()))
+    work = Workspace(counters, stems, np.zeros(len(options), FINDS), np.empty(MAX_LOCATIONS, LOCATION))
+    arguments = text, index.dictionary, index.knowledge, spans, options, work
+    return collect(consult_knowledge, PAIR, len(options), *arguments)
+
+
+def _retrieve(text: Text, index: Index, reach: Reach, spans: np.ndarray) -> Hits:
+    askers = np.empty(len(spans), np.int32)
+    count = plan_queries(text, index.dictionary, index.bags, reach, spans, empty_table(len(spans)), askers)
+    queries, pairings = spans[askers[:count]], np.empty(MAX_PAIRINGS, PAIRING)
+    found = Hits(np.empty(reach.top_k * count, HIT), np.zeros(count + 1, np.int64))
+    retrieve(text, index.dictionary, index.bags, index.retrieval, reach, queries, pairings, found)
     hits = found.hits[: found.starts[-1]]
     if len(hits):
         offsets = np.zeros(count + 1, np.int64)

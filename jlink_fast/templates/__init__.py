@@ -1,26 +1,28 @@
-"""The templates, and the kernels that ground them on a batch.
-
-`word` and `known_name` feed the proposer. The others are J-Link's seven, and score the lattice.
-"""
+"""The templates, and the kernels that ground them on a batch. `word` and `known_name` feed the proposer."""
 
 from jlink_fast.kernels.features import Sink
 from jlink_fast.kernels.jit import kernel
+from jlink_fast.kernels.options import NO_CONCEPT
 from jlink_fast.templates import (
     abbreviation,
     annotation_prior,
+    background,
     coherence,
+    concept_match,
     dictionary_lookup,
     known_name,
+    linking,
+    nil_evidence,
     semantic_transformation,
+    span_edges,
+    species,
     token_context,
     token_length,
     word,
 )
 from jlink_fast.templates.scene import Scene
 
-TEMPLATES = (
-    word.TEMPLATE,
-    known_name.TEMPLATE,
+JLINK_TEMPLATES = (
     dictionary_lookup.TEMPLATE,
     semantic_transformation.TEMPLATE,
     token_length.TEMPLATE,
@@ -29,6 +31,26 @@ TEMPLATES = (
     coherence.TEMPLATE,
     abbreviation.TEMPLATE,
 )
+MARKOV_LOGIC_TEMPLATES = (
+    linking.ONE_CANDIDATE,
+    linking.SALIENCY,
+    linking.VARIANT,
+    background.CHROMOSOME,
+    background.PARTNERS,
+    background.GO_TERMS,
+    background.TISSUES,
+    nil_evidence.TEMPLATE,
+)
+TEMPLATES = (
+    word.TEMPLATE,
+    known_name.TEMPLATE,
+    *JLINK_TEMPLATES,
+    *MARKOV_LOGIC_TEMPLATES,
+    concept_match.TEMPLATE,
+    span_edges.TEMPLATE,
+    species.TEMPLATE,
+    background.NAME_WORDS,
+)
 FAMILIES = tuple(family for template in TEMPLATES for family in template.families)
 # In the order of the search's ties.
 TIE_FAMILIES = (
@@ -36,6 +58,8 @@ TIE_FAMILIES = (
     coherence.SAME_TEXT_AND_CONCEPT,
     coherence.SAME_CONCEPT,
     abbreviation.HAS_LONG_FORM,
+    linking.EARLIER_LINK,
+    background.PARTNER_LINKED,
 )
 
 
@@ -48,6 +72,7 @@ def describe_spans(scene: Scene, sink: Sink) -> None:
         annotation_prior.describe_span(sink, owner, scene, span)
         coherence.describe_span(sink, owner, scene, span)
         abbreviation.describe_span(sink, owner, scene, span)
+        span_edges.describe_span(sink, owner, scene, span)
 
 
 @kernel
@@ -59,3 +84,10 @@ def describe_options(scene: Scene, sink: Sink) -> None:
         token_context.describe_option(sink, owner, scene, span, option)
         annotation_prior.describe_option(sink, owner, scene, span, option)
         abbreviation.describe_option(sink, owner, scene, span, option)
+        concept_match.describe_option(sink, owner, scene, span, option)
+        linking.describe_option(sink, owner, option)
+        if scene.dictionary.types[span.type].has_taxa:
+            background.describe_option(sink, owner, option)
+            species.describe_option(sink, owner, scene, span, option)
+            if option.concept == NO_CONCEPT:
+                nil_evidence.describe_unlinked(sink, owner, scene, span)

@@ -1,8 +1,9 @@
 """Annotation prior: the span's own tokens, and how the training documents annotate them."""
 
-from jlink_fast.kernels.candidates import NO_CONCEPT
 from jlink_fast.kernels.features import Sink, emit, quote_tokens
+from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import Record, helper, int64
+from jlink_fast.kernels.options import NO_CONCEPT
 from jlink_fast.templates.levels import magnitude, name_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
@@ -34,6 +35,14 @@ def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
 def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
     if option.concept == NO_CONCEPT:
         return
+    is_outdone = False
+    for rival in scene.options[span.first_option : span.end_option]:
+        is_outdone |= (
+            rival.way == option.way and rival.taxon == option.taxon and rival.documents > option.documents
+        )
+    if option.bundle != MISSING:
+        emit(sink, owner, LINK_DOCUMENTS, option.way, min(magnitude(int64(option.documents)), 3), is_outdone)
+        return
     text, first, last = scene.text, int64(span.first), int64(span.last)
     concept = scene.dictionary.concepts[option.concept].key
     emit(sink, owner, CONCEPT, concept)
@@ -42,9 +51,6 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
         word = text.words[text.tokens[token].word]
         if not (word.is_gap or word.is_stop):
             emit(sink, owner, WORD_OF_CONCEPT, quote_tokens(sink, text, token, token), concept)
-    is_outdone = False
-    for rival in scene.options[span.first_option : span.end_option]:
-        is_outdone |= rival.way == option.way and rival.documents > option.documents
     emit(sink, owner, LINK_DOCUMENTS, option.way, min(magnitude(int64(option.documents)), 3), is_outdone)
     documents = int64(scene.dictionary.concept_counts[option.concept])
     emit(sink, owner, CONCEPT_DOCUMENTS, option.way, min(magnitude(documents), 5))

@@ -4,8 +4,8 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import Dictionary, Terms, is_acronym, read_run
 from jlink_fast.kernels.features import Sink, emit, quote_tokens
-from jlink_fast.kernels.hashing import MISSING, find
-from jlink_fast.kernels.jit import Record, helper, int64, kernel
+from jlink_fast.kernels.hashing import MISSING, ZERO
+from jlink_fast.kernels.jit import Key, Record, helper, int64, kernel
 from jlink_fast.kernels.matches import Findings
 from jlink_fast.kernels.propose import FIRST, INSIDE, LAST, ONLY
 from jlink_fast.kernels.tokenise import Text
@@ -13,7 +13,8 @@ from jlink_fast.templates.levels import name_level, prior_level
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 
 TEMPLATE = Template("known_name", 1)
-COVERED = TEMPLATE.feature("type, place in the longest name, share annotated", TEXT, NUMBER, NUMBER)
+COVERED = TEMPLATE.feature("place in the longest name, share annotated, type", NUMBER, NUMBER, TEXT)
+LONG_FORM = TEMPLATE.feature("place in a long form", NUMBER)
 MATCH = TEMPLATE.feature("type, name, acronym", TEXT, NUMBER, NUMBER)
 MATCH_SIZE = TEMPLATE.feature("type, source, tokens", TEXT, NUMBER, NUMBER)
 MATCH_NESTING = TEMPLATE.feature("type, source, inside another", TEXT, NUMBER, NUMBER)
@@ -24,9 +25,16 @@ LONG_FORM_PRIOR = TEMPLATE.feature("long form: type, last stem's prior, aligned"
 
 
 @kernel
-def describe_tokens(dictionary: Dictionary, matches: np.ndarray, sink: Sink) -> None:
-    """Each token's place in the leftmost longest name of each type."""
-    for entity_type, type_key in enumerate(dictionary.type_keys):
+def describe_tokens(dictionary: Dictionary, findings: Findings, sink: Sink) -> None:
+    """Each token's place in the leftmost longest name of each type, and in a definition's long form."""
+    matches = findings.matches
+    for definition in findings.definitions:
+        if definition.long_first != MISSING:
+            _describe_extent(
+                sink, LONG_FORM, ZERO, int64(definition.long_first), int64(definition.long_last), int64(0)
+            )
+    for entity_type in range(len(dictionary.types)):
+        type_key = dictionary.types[entity_type].key
         free_from = 0
         for number, match in enumerate(matches):
             level = name_level(dictionary, int64(match.name), entity_type)
@@ -38,9 +46,14 @@ def describe_tokens(dictionary: Dictionary, matches: np.ndarray, sink: Sink) -> 
                 continue
             free_from = match.last + 1
             share = 5 if level % 100 == 0 else level % 10
-            for token in range(match.first, match.last + 1):
-                place = FIRST if token == match.first else LAST if token == match.last else INSIDE
-                emit(sink, token, COVERED, type_key, ONLY if match.first == match.last else place, share)
+            _describe_extent(sink, COVERED, type_key, int64(match.first), int64(match.last), share)
+
+
+@helper
+def _describe_extent(sink: Sink, family: Key, subject: Key, first: int, last: int, level: int) -> None:
+    for token in range(first, last + 1):
+        place = ONLY if first == last else FIRST if token == first else LAST if token == last else INSIDE
+        emit(sink, token, family, place, level, subject)
 
 
 @helper
@@ -63,7 +76,8 @@ def describe_matches(
         nesting = 2 * (match.last <= reach) + is_extended
         reach = max(reach, match.last)
         acronym = is_acronym(read_run(text, match.first, match.last))
-        for entity_type, type_key in enumerate(dictionary.type_keys):
+        for entity_type in range(len(dictionary.types)):
+            type_key = dictionary.types[entity_type].key
             level = name_level(dictionary, int64(match.name), entity_type)
             if level:
                 emit(sink, number, MATCH, type_key, level, acronym)
@@ -88,8 +102,9 @@ def _describe_long_form(
     last, is_aligned = int64(definition.long_last), definition.long_first != MISSING
     if is_aligned:
         emit(sink, owner, LONG_FORM_HEAD, quote_tokens(sink, text, last, last))
-    term = find(terms.table, text.words[text.tokens[last].word].stem_key)
-    for entity_type, type_key in enumerate(dictionary.type_keys):
+    term = text.words[text.tokens[last].word].term
+    for entity_type in range(len(dictionary.types)):
+        type_key = dictionary.types[entity_type].key
         prior = 0 if term == MISSING else prior_level(terms.counts[term, entity_type])
         emit(sink, owner, LONG_FORM_PRIOR, type_key, prior, is_aligned)
         if definition.long_match != MISSING:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jlink_fast.kernels.dictionary import ANNOTATED, SEEN, Dictionary, is_known_as
+from jlink_fast.kernels.dictionary import ANNOTATED, SEEN, UNSUITABLE, Dictionary, is_known_as
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import helper, int64
 from jlink_fast.kernels.lattice import NO_ODDS
@@ -30,6 +30,13 @@ def prior_level(counts: np.ndarray) -> int:
     """The tens say how many training documents hold the text, the units what share annotates it."""
     seen = int64(max(counts[SEEN], counts[ANNOTATED]))
     return 10 * min(magnitude(seen), 3) + share_level(int64(counts[ANNOTATED]), seen)
+
+
+@helper
+def unsuitable_level(counts: np.ndarray) -> int:
+    """The same of the documents that annotate the text, and the share that give it no concept."""
+    annotated = int64(counts[ANNOTATED])
+    return 10 * min(magnitude(annotated), 3) + share_level(int64(counts[UNSUITABLE]), annotated)
 
 
 @helper

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.dictionary import Dictionary
+from jlink_fast.kernels.dictionary import Dictionary, Terms
 from jlink_fast.kernels.tokenise import Text
 
 
 class Scene(NamedTuple):
     text: Text
     dictionary: Dictionary
+    terms: Terms
     spans: np.ndarray
     options: np.ndarray
+    longest_context: int  # longer n-grams are not looked at, as the model has no weights for them

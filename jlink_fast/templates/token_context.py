@@ -1,7 +1,7 @@
 """Token context: the 1- to 4-grams on each side of the span, alone and with its concept."""
 
-from jlink_fast.kernels.candidates import NO_CONCEPT
 from jlink_fast.kernels.features import Sink, emit, quote_tokens
+from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import Record, helper
 from jlink_fast.kernels.tokenise import EDGE
 from jlink_fast.templates.scene import Scene
@@ -14,12 +14,12 @@ AROUND = TEMPLATE.feature("left, right", TEXT, TEXT)
 LEFT_OF_CONCEPT = TEMPLATE.feature("left, concept", TEXT, TEXT)
 RIGHT_OF_CONCEPT = TEMPLATE.feature("right, concept", TEXT, TEXT)
 
-_LONGEST = EDGE
+LONGEST = EDGE
 
 
 @helper
 def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
-    for length in range(1, _LONGEST + 1):
+    for length in range(1, scene.longest_context + 1):
         left = quote_tokens(sink, scene.text, span.first - length, span.first - 1)
         right = quote_tokens(sink, scene.text, span.last + 1, span.last + length)
         emit(sink, owner, LEFT, left)
@@ -29,10 +29,11 @@ def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
 
 @helper
 def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
-    if option.concept == NO_CONCEPT:
+    # Context can only tell concepts apart where there are several.
+    if option.counter == MISSING or option.rivals == 0:
         return
     concept = scene.dictionary.concepts[option.concept].key
-    for length in range(1, _LONGEST + 1):
+    for length in range(1, scene.longest_context + 1):
         left = quote_tokens(sink, scene.text, span.first - length, span.first - 1)
         right = quote_tokens(sink, scene.text, span.last + 1, span.last + length)
         emit(sink, owner, LEFT_OF_CONCEPT, left, concept)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from jlink_fast.kernels.dictionary import SEEN, Dictionary, Terms
+from jlink_fast.kernels.dictionary import SEEN, UNSUITABLE, Dictionary, Terms
 from jlink_fast.kernels.features import Sink, emit, quote_spelling
-from jlink_fast.kernels.hashing import MISSING, find
+from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import Key, Record, helper, int64, kernel
 from jlink_fast.kernels.tokenise import Text
-from jlink_fast.templates.levels import magnitude, prior_level, share_level
+from jlink_fast.templates.levels import magnitude, prior_level, share_level, unsuitable_level
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 
 TEMPLATE = Template("word", 1)
@@ -23,6 +23,7 @@ SUFFIX = TEMPLATE.feature("suffix", TEXT)
 FOUR_GRAM = TEMPLATE.feature("4-gram", TEXT)
 IN_NAMES = TEMPLATE.feature("type, names with it, share that it ends", TEXT, NUMBER, NUMBER)
 PRIOR = TEMPLATE.feature("type, prior, in names", TEXT, NUMBER, NUMBER)
+NO_CONCEPT = TEMPLATE.feature("type, share without a concept", TEXT, NUMBER)
 UNSEEN = TEMPLATE.feature("unseen: shape, in names", TEXT, NUMBER)
 
 _MAX_AFFIX = 5
@@ -86,9 +87,9 @@ def _describe_spelling(sink: Sink, owner: int, text: Text, word: Record) -> None
 def _describe_use(
     sink: Sink, owner: int, dictionary: Dictionary, terms: Terms, word: Record, shape: Key
 ) -> None:
-    term, is_seen, in_any_name = find(terms.table, word.stem_key), False, False
-    for entity_type in range(0 if term == MISSING else len(dictionary.type_keys)):
-        type_key, use = dictionary.type_keys[entity_type], terms.uses[term, entity_type]
+    term, is_seen, in_any_name = word.term, False, False
+    for entity_type in range(0 if term == MISSING else len(dictionary.types)):
+        type_key, use = dictionary.types[entity_type].key, terms.uses[term, entity_type]
         names = int64(use.names)
         if names:
             ending = share_level(int64(use.endings), names)
@@ -97,5 +98,7 @@ def _describe_use(
         if terms.counts[term, entity_type, SEEN]:
             emit(sink, owner, PRIOR, type_key, prior_level(terms.counts[term, entity_type]), names > 0)
             is_seen = True
+        if dictionary.types[entity_type].has_taxa and terms.counts[term, entity_type, UNSUITABLE]:
+            emit(sink, owner, NO_CONCEPT, type_key, unsuitable_level(terms.counts[term, entity_type]))
     if not is_seen:
         emit(sink, owner, UNSEEN, shape, in_any_name)

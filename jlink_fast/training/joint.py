@@ -1,79 +1,106 @@
-"""Learning the joint model by SampleRank, on lattices from a proposer that has not seen their documents."""
+"""Learning the joint model, on lattices from a proposer that has not seen their documents."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.candidates import NO_CONCEPT
 from jlink_fast.kernels.fit_proposer import FeatureLists
 from jlink_fast.kernels.graph import build_graph
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.lattice import Lattice
-from jlink_fast.kernels.samplerank import Examples, Learner, run_epoch
-from jlink_fast.kernels.search import MAX_ROUNDS, MOVE, empty_state
-from jlink_fast.model.grounding import build_lattice
+from jlink_fast.kernels.learning import STEPS, Examples, Learner, Scratch
+from jlink_fast.kernels.mira import run_mira
+from jlink_fast.kernels.samplerank import run_samplerank
+from jlink_fast.kernels.search import MAX_ROUNDS, MOVE
+from jlink_fast.kernels.state import empty_state
+from jlink_fast.model.grounding import Scope, build_lattice, scene_of
 from jlink_fast.templates import FAMILIES, describe_options, describe_spans
-from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import TEXT
 from jlink_fast.training.gold import GoldDocument
 from jlink_fast.training.numbering import FeatureNumbering
+from jlink_fast.training.objective import Verdicts, judge, option_values
 from jlink_fast.training.proposer import ProposerExample
 from jlink_fast.training.settings import Settings
 from jlink_fast.vocab.index import Index
 
-RIGHT_VALUE = 1.0
+LEARNERS = {"samplerank": run_samplerank, "mira": run_mira}
+_MOVES_A_ROUND = 8  # for each span, with room to spare; a longer chain is cut short
 
 
 class JointExample(NamedTuple):
     document: GoldDocument
     lattice: Lattice
+    verdicts: Verdicts
     spans: FeatureLists
     options: FeatureLists
 
 
+class Problem(NamedTuple):
+    """All documents as one lattice."""
+
+    lattice: Lattice
+    verdicts: Verdicts
+    examples: Examples
+
+
 def describe_lattice(
-    example: ProposerExample, proposals: np.ndarray, index: Index, numbering: FeatureNumbering
+    example: ProposerExample, proposals: np.ndarray, index: Index, scope: Scope, numbering: FeatureNumbering
 ) -> JointExample:
-    text = example.document.text
-    lattice = Lattice(*(part.copy() for part in build_lattice(text, index, example.findings, proposals)))
-    scene = Scene(text, index.dictionary, *lattice)
+    document, text = example.document, example.document.text
+    lattice = Lattice(
+        *(part.copy() for part in build_lattice(text, index, scope, example.findings, proposals))
+    )
+    scene = scene_of(text, index, scope, lattice)
     return JointExample(
-        example.document,
+        document,
         lattice,
+        judge(lattice, document.mentions, index.dictionary.types, index.dictionary.concepts),
         numbering.describe(describe_spans, len(lattice.spans), text, scene),
         numbering.describe(describe_options, len(lattice.options), text, scene),
     )
 
 
-def join_examples(examples: Sequence[JointExample], settings: Settings) -> tuple[Lattice, Examples]:
-    """All documents as one lattice, with what each option adds to the objective."""
-    parts, tokens, spans, options = [], 0, 0, 0
+def join_examples(examples: Sequence[JointExample], settings: Settings) -> Problem:
+    parts, tokens, spans, options, bundles = [], 0, 0, 0, 0
     for number, example in enumerate(examples):
         part = Lattice(*(each.copy() for each in example.lattice))
         part.spans["document"] = number
-        for field, offset in (("first", tokens), ("last", tokens), ("group", spans)):
-            part.spans[field] += offset
-        part.spans["long_form"][part.spans["long_form"] != MISSING] += spans
-        part.spans["first_option"] += options
-        part.spans["end_option"] += options
-        part.options["span"] += spans
+        _shift(part.spans, tokens, "first", "last")
+        _shift(part.spans, spans, "group", "long_form", "bracketed")
+        _shift(part.spans, options, "first_option", "end_option")
+        _shift(part.options, spans, "span")
+        _shift(part.options, options, "counter")
+        _shift(part.options, bundles, "bundle")
+        _shift(part.partners, options, "counter", "partner")
         parts.append(part)
         tokens += len(example.document.text.tokens)
-        spans, options = spans + len(part.spans), options + len(part.options)
-    lattice = Lattice(*(np.concatenate(each, dtype=each[0].dtype) for each in zip(*parts, strict=True)))
-    return lattice, Examples(
-        graph=build_graph(lattice, len(examples)),
-        span_features=_join_lists([example.spans for example in examples]),
-        option_features=_join_lists([example.options for example in examples]),
-        odds=lattice.spans["odds"].copy(),
-        values=np.concatenate([_values(example, settings) for example in examples]),
+        spans, options, bundles = (
+            spans + len(part.spans),
+            options + len(part.options),
+            bundles + len(part.bundles),
+        )
+    lattice = Lattice(*_concatenate(parts))
+    verdicts = Verdicts(*_concatenate([example.verdicts for example in examples]))
+    return Problem(
+        lattice,
+        verdicts,
+        Examples(
+            graph=build_graph(lattice, len(examples)),
+            span_features=_join_lists([example.spans for example in examples]),
+            option_features=_join_lists([example.options for example in examples]),
+            odds=lattice.spans["odds"].copy(),
+            values=option_values(lattice, verdicts, settings),
+        ),
     )
 
 
 def learning_rates(numbering: FeatureNumbering, settings: Settings) -> np.ndarray:
-    lexical = np.array([family.key for family in FAMILIES if TEXT in family.operands])
-    return settings.rate * np.where(np.isin(numbering.operands()[:, 0], lexical), settings.lexical_rate, 1.0)
+    families, rates = numbering.operands()[:, 0], np.zeros(len(numbering))
+    for family in FAMILIES:
+        if family.template in settings.templates:
+            rates[families == family.key] = settings.lexical_rate if TEXT in family.operands else 1.0
+    return settings.rate * rates
 
 
 def fit_joint(
@@ -87,41 +114,38 @@ def fit_joint(
 ) -> np.ndarray:
     """The averaged weights, [feature, type], learned from some of the documents."""
     graph, shape = examples.graph, (len(rates), types)
-    learner = Learner(np.zeros(shape), np.zeros(shape), rates, np.ones(1), settings.margin)
-    scores, gold = np.empty(len(graph.options)), np.empty(len(graph.spans), np.int32)
-    moves = np.empty(3 * MAX_ROUNDS * np.diff(graph.document_starts).max(), MOVE)
-    state = empty_state(graph)
+    learner = Learner(
+        weights=np.zeros(shape),
+        drift=np.zeros(shape),
+        direction=np.zeros(shape),
+        is_touched=np.zeros(len(rates), np.bool_),
+        touched=np.empty(len(rates), np.int32),
+        rates=rates,
+        counts=np.array([1, 0]),
+        margin=settings.margin,
+    )
+    span_counts = np.diff(graph.document_starts)
+    moves = np.empty(_MOVES_A_ROUND * MAX_ROUNDS * span_counts.max(), MOVE)
+    scratch = Scratch(
+        empty_state(graph), np.empty(len(graph.options)), np.empty(len(graph.spans), np.int32), moves
+    )
     repeats = -(-settings.min_steps // (settings.epochs * len(documents)))
+    order = np.tile(documents[span_counts[documents] > 0], repeats)
     for _ in range(settings.epochs):
-        run_epoch(
-            examples, learner, random.permutation(np.tile(documents, repeats)), state, scores, gold, moves
-        )
+        LEARNERS[settings.learner](examples, learner, random.permutation(order), scratch)
         advance(1 / settings.epochs)
-    return learner.weights - learner.drift / learner.steps[0]
+    return learner.weights - learner.drift / learner.counts[STEPS]
+
+
+def _shift(records: np.ndarray, offset: int, *fields: str) -> None:
+    for field in fields:
+        records[field][records[field] != MISSING] += offset
+
+
+def _concatenate(tuples: Sequence[tuple]) -> list[np.ndarray]:
+    return [np.concatenate(parts, dtype=parts[0].dtype) for parts in zip(*tuples, strict=True)]
 
 
 def _join_lists(lists: Sequence[FeatureLists]) -> FeatureLists:
     lengths = np.concatenate([[0], *(np.diff(each.starts) for each in lists)])
     return FeatureLists(np.cumsum(lengths), np.concatenate([each.ids for each in lists]))
-
-
-def _values(example: JointExample, settings: Settings) -> np.ndarray:
-    """The objective is a sum over mentions: part for the span, and part for the concept."""
-    spans, options = example.lattice
-    values = np.full(len(options), settings.spurious_value)
-    for mention in example.document.mentions:
-        overlaps = np.minimum(spans["last"], mention.last) - np.maximum(spans["first"], mention.first) + 1
-        for number in np.flatnonzero((overlaps > 0) & (spans["type"] == mention.type)):
-            span = spans[number]
-            own = slice(span["first_option"], span["end_option"])
-            concepts = options["concept"][own]
-            is_right = np.isin(concepts, mention.concepts or NO_CONCEPT) | mention.lacks_concept
-            if (span["first"], span["last"]) == (mention.first, mention.last):
-                wrong = np.where(concepts == NO_CONCEPT, settings.unlinked_value, settings.mislinked_value)
-                values[own] = np.where(is_right, RIGHT_VALUE, wrong)
-            else:
-                # Never a gain, so that the best state has exact spans only.
-                union = max(span["last"], mention.last) - min(span["first"], mention.first) + 1
-                credit = (overlaps[number] / union + is_right) / 2
-                values[own] = np.maximum(values[own], settings.spurious_value * (1 - credit))
-    return values

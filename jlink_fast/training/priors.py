@@ -21,14 +21,19 @@ _IDENTITY = ["kind", "key", "type", "concept_id"]
 class Priors:
     """A document counts once, by its id, in however many corpora it is."""
 
-    def __init__(self, vocabularies: Vocabularies, documents: Sequence[GoldDocument]) -> None:
-        types, concept_ids = list(vocabularies), list_concepts(vocabularies)["concept_id"].to_pylist()
+    def __init__(
+        self, vocabularies: Vocabularies, knowledge: pa.Table, documents: Sequence[GoldDocument]
+    ) -> None:
+        types, concepts = list(vocabularies), list_concepts(vocabularies)
+        concept_ids, taxa = concepts["concept_id"].to_pylist(), concepts["taxon_id"].to_pylist()
         self._numbers = {
             doc_id: n for n, doc_id in enumerate(dict.fromkeys(each.doc_id for each in documents))
         }
-        annotated = self._tabulate(((each, _annotations(each, concept_ids)) for each in documents), types)
+        annotated = self._tabulate(
+            ((each, _annotations(each, concept_ids, taxa)) for each in documents), types
+        )
         # Which names a document holds depends on the dictionary, and so on the annotations.
-        index = build_index(vocabularies, _total(annotated))
+        index = build_index(vocabularies, _total(annotated), knowledge)
         seen = self._tabulate(((each, _names_seen(each, index)) for each in documents), types)
         observations = pa.concat_tables([annotated, seen]).sort_by("document")
 
@@ -71,7 +76,9 @@ def _total(observations: pa.Table) -> pa.Table:
     return counts.sort_by([(name, "ascending") for name in counts.column_names]).combine_chunks()
 
 
-def _annotations(document: GoldDocument, concept_ids: list[str]) -> Iterator[_Observation]:
+def _annotations(
+    document: GoldDocument, concept_ids: list[str], taxa: list[int | None]
+) -> Iterator[_Observation]:
     text = document.text
     stems = slice_strings(text.spellings, text.words["stem_start"], text.words["shape_start"]).to_pylist()
     for entity_type in np.flatnonzero(document.types).tolist():
@@ -80,16 +87,23 @@ def _annotations(document: GoldDocument, concept_ids: list[str]) -> Iterator[_Ob
     for mention in document.mentions:
         name = document.quote(mention.first, mention.last)
         yield counted.NAME_ANNOTATED, name, mention.type, None
+        is_unlinked = not (mention.concepts or mention.lacks_concept)
+        if is_unlinked:
+            yield counted.NAME_UNLINKED, name, mention.type, None
+        # "In mouse and human" makes no bundle: a name's link to each gene stands alone.
+        is_shared = len({taxa[concept] for concept in mention.concepts}) < len(mention.concepts)
         for concept in mention.concepts:
-            yield counted.LINK, name, mention.type, concept_ids[concept]
+            yield counted.SHARED_LINK if is_shared else counted.LINK, name, mention.type, concept_ids[concept]
             yield counted.CONCEPT, "", mention.type, concept_ids[concept]
         for word in text.tokens["word"][mention.first : mention.last + 1]:
             if not text.words["is_gap"][word]:
                 yield counted.WORD_ANNOTATED, stems[word], mention.type, None
+                if is_unlinked:
+                    yield counted.WORD_UNLINKED, stems[word], mention.type, None
 
 
 def _names_seen(document: GoldDocument, index: Index) -> Iterator[_Observation]:
-    look_up_words(document.text.words, index.dictionary)
+    look_up_words(document.text.words, index.dictionary, index.terms)
     matches = look_up(document.text, index.dictionary).matches
     matches = matches[matches["name"] != MISSING]
     matches = matches[np.unique(matches["name"], return_index=True)[1]]

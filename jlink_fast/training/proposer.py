@@ -56,7 +56,7 @@ def describe_document(document: GoldDocument, index: Index, numbering: FeatureNu
         document,
         findings,
         numbering.describe(describe_words, len(text.words), text, text, dictionary, index.terms, 0),
-        numbering.describe(describe_tokens, len(text.tokens), text, dictionary, findings.matches),
+        numbering.describe(describe_tokens, len(text.tokens), text, dictionary, findings),
         numbering.describe(
             describe_matches, len(findings.matches), text, text, dictionary, index.terms, findings
         ),

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from jlink_fast import schema
 from jlink_fast.annotator import Annotator
 from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.errors import JLinkError, UsageError
@@ -28,6 +29,7 @@ from jlink_fast.vocab.readers import read_vocabularies
 
 logger = logging.getLogger(__name__)
 
+NO_KNOWLEDGE = schema.KNOWLEDGE.empty_table()
 Paths = StrPath | Iterable[StrPath]
 
 
@@ -73,6 +75,7 @@ def build_model(
     corpora: Sequence[Corpus],
     vocabularies: Mapping[str, Vocabulary],
     *,
+    knowledge: pa.Table = NO_KNOWLEDGE,
     dev: Corpus | None = None,
     seed: int = 0,
     settings: Settings = Settings(),  # noqa: B008 (immutable)
@@ -83,13 +86,15 @@ def build_model(
     if dev:
         _check_held_out(dev, corpora, list(concepts))
     documents = _align(corpora, concepts)
-    tables = Trainer(concepts, documents, settings, seed, progress or (lambda *_: None)).fit()
+    trainer = Trainer(concepts, knowledge, documents, seed, progress or (lambda *_: None))
+    tables = trainer.fit(trainer.build_lattices(settings), settings) | {"knowledge": knowledge}
     tables |= {vocabulary_table(number): table for number, table in enumerate(concepts.values())}
     facts: dict[str, Any] = {
         "types": list(vocabularies),
         "vocabularies": [_describe_vocabulary(name, vocabulary) for name, vocabulary in vocabularies.items()],
         "corpora": [_describe_corpus(corpus, list(vocabularies)) for corpus in corpora],
         "templates": {template.name: template.version for template in TEMPLATES},
+        "scope": settings.scope._asdict(),
         "tokeniser": TOKENISER_VERSION,
         "seed": seed,
         "development": None,

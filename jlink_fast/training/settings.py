@@ -2,8 +2,14 @@
 
 from typing import NamedTuple
 
+from jlink_fast.model.grounding import Scope
+from jlink_fast.templates import TEMPLATES
+
 
 class Settings(NamedTuple):
+    scope: Scope = Scope()
+    templates: tuple[str, ...] = tuple(template.name for template in TEMPLATES)
+    learner: str = "samplerank"
     folds: int = 5
     proposer_epochs: int = 10
     proposer_rate: float = 0.05
@@ -15,6 +21,7 @@ class Settings(NamedTuple):
     # What a mention adds to the objective, where a right one adds 1.
     unlinked_value: float = 0.5
     mislinked_value: float = 0.2
+    repeat_discount: float = 0.0  # a text that a document has n times counts n to the minus this, each
     spurious_value: float = -0.7
     # Small corpora are passed over more often, to make at least this many steps.
     min_steps: int = 2000

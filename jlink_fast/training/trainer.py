@@ -1,16 +1,14 @@
 """From aligned documents to a model's tables."""
 
 import hashlib
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
-from jlink_fast.kernels.jit import frozen
-from jlink_fast.kernels.lattice import Lattice
-from jlink_fast.kernels.samplerank import Examples, score_options
-from jlink_fast.kernels.search import TIES, Scores
+from jlink_fast.kernels.learning import score_options
+from jlink_fast.kernels.state import TIES, Scores
 from jlink_fast.model import weights as stored
 from jlink_fast.model.engine import decide
 from jlink_fast.templates import TIE_FAMILIES
@@ -24,8 +22,24 @@ from jlink_fast.vocab.concepts import Vocabularies
 
 Progress: TypeAlias = Callable[[str, int, int], None]  # the stage, the work done and its total
 
-_WEIGHT_STEP = 1 / 256  # rounding to it drops weights that say nothing, and lets the rest compress
+_WEIGHT_STEP = 1 / 128  # rounding to it drops weights that say nothing, and lets the rest compress
 _PERCENT = 100
+
+
+class Lattices(NamedTuple):
+    """What the joint model learns from. Several choices of templates can share them."""
+
+    proposer: pa.Table
+    examples: list[joint.JointExample]
+    numbering: FeatureNumbering
+
+
+class HeldOut(NamedTuple):
+    """The options that a model chose in documents that it has not learned from."""
+
+    chosen: np.ndarray
+    evidence: np.ndarray
+    scores: np.ndarray  # of all options
 
 
 class Trainer:
@@ -34,38 +48,82 @@ class Trainer:
     def __init__(
         self,
         vocabularies: Vocabularies,
+        knowledge: pa.Table,
         documents: Sequence[GoldDocument],
-        settings: Settings,
         seed: int,
         progress: Progress,
     ) -> None:
-        self._types, self._documents, self._settings = list(vocabularies), documents, settings
-        self._random, self._progress = np.random.default_rng(seed), progress
+        self._types, self._documents, self._seed, self._progress = (
+            list(vocabularies),
+            documents,
+            seed,
+            progress,
+        )
         progress("Indexing the vocabularies", 0, 0)
-        self._priors = Priors(vocabularies, documents)
-        self._folds = _assign_folds(documents, settings.folds, seed)
+        self.priors = Priors(vocabularies, knowledge, documents)
 
-    def fit(self) -> dict[str, pa.Table]:
-        proposer_table, examples, proposals = self._fit_proposer()
-        numbering = FeatureNumbering(TIE_FAMILIES)
-        lattices = []
+    def build_lattices(self, settings: Settings) -> Lattices:
+        table, examples, proposals = self._fit_proposer(settings)
+        numbering, lattices = FeatureNumbering(TIE_FAMILIES), []
         for done, example in enumerate(examples):
             self._progress("Building lattices", done, len(examples))
-            with self._priors.without(example.document) as index:
-                lattices.append(joint.describe_lattice(example, proposals[done], index, numbering))
-        weights, calibration = self._fit_joint(*joint.join_examples(lattices, self._settings), numbering)
+            with self.priors.without(example.document) as index:
+                lattices.append(
+                    joint.describe_lattice(example, proposals[done], index, settings.scope, numbering)
+                )
+        return Lattices(table, lattices, numbering)
+
+    def fit(self, lattices: Lattices, settings: Settings) -> dict[str, pa.Table]:
+        problem = joint.join_examples(lattices.examples, settings)
+        rates = joint.learning_rates(lattices.numbering, settings)
+        advance = self._meter("Learning the joint model", len(self._splits(settings)) + 1)
+        folds = [
+            (fold.chosen, fold.evidence) for fold in self.cross_validate(problem, rates, settings, advance)
+        ]
+        chosen, evidence = map(np.concatenate, zip(*folds, strict=True))
+        types = problem.examples.graph.options["type"][chosen]
+        calibration = fit_calibration(evidence, problem.verdicts.is_sound[chosen], types, len(self._types))
+        weights = self.learn(problem, np.arange(len(self._documents)), rates, settings, advance)
         return {
-            "counts": self._priors.counts,
-            "proposer": proposer_table,
-            "joint": self._tabulate(numbering, weights, stored.JOINT),
+            "counts": self.priors.counts,
+            "proposer": lattices.proposer,
+            "joint": self._tabulate(lattices.numbering, weights, stored.JOINT),
             "calibration": pa.table(
                 [self._types, *calibration.T.round(4).astype(np.float32)], stored.CALIBRATION
             ),
         }
 
-    def _splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
+    def learn(
+        self,
+        problem: joint.Problem,
+        documents: np.ndarray,
+        rates: np.ndarray,
+        settings: Settings,
+        advance: Callable[[float], None],
+    ) -> np.ndarray:
+        random = np.random.default_rng(self._seed)
+        return joint.fit_joint(
+            problem.examples, documents, rates, len(self._types), settings, random, advance
+        )
+
+    def cross_validate(
+        self, problem: joint.Problem, rates: np.ndarray, settings: Settings, advance: Callable[[float], None]
+    ) -> Iterator[HeldOut]:
+        lattice, _, examples = problem
+        for learned, held_out in self._splits(settings):
+            weights, scores = (
+                self.learn(problem, learned, rates, settings, advance),
+                np.empty(len(lattice.options)),
+            )
+            score_options(examples, weights, 0, len(scores), scores)
+            chosen, evidence = decide(lattice, examples.graph, Scores(scores, weights[:TIES]))
+            is_held_out = np.isin(lattice.spans["document"][lattice.options["span"][chosen]], held_out)
+            yield HeldOut(chosen[is_held_out], evidence[is_held_out], scores)
+
+    def _splits(self, settings: Settings) -> list[tuple[np.ndarray, np.ndarray]]:
         """The documents to learn from, and those held out. A lone document has to be both."""
-        held_out = [self._folds == fold for fold in np.unique(self._folds)]
+        folds = _assign_folds(self._documents, settings.folds, self._seed)
+        held_out = [folds == fold for fold in np.unique(folds)]
         return [(np.flatnonzero(held if held.all() else ~held), np.flatnonzero(held)) for held in held_out]
 
     def _meter(self, stage: str, runs: int) -> Callable[[float], None]:
@@ -78,16 +136,19 @@ class Trainer:
 
         return advance
 
-    def _fit_proposer(self) -> tuple[pa.Table, list[proposer.ProposerExample], dict[int, np.ndarray]]:
+    def _fit_proposer(
+        self, settings: Settings
+    ) -> tuple[pa.Table, list[proposer.ProposerExample], dict[int, np.ndarray]]:
         numbering, examples = FeatureNumbering(), []
         for done, document in enumerate(self._documents):
             self._progress("Describing documents", done, len(self._documents))
-            with self._priors.without(document) as index:
+            with self.priors.without(document) as index:
                 examples.append(proposer.describe_document(document, index, numbering))
-        advance = self._meter("Learning to propose spans", len(self._splits()) + 1)
-        arguments = len(numbering), self._settings, self._random, advance
+        splits = self._splits(settings)
+        advance = self._meter("Learning to propose spans", len(splits) + 1)
+        arguments = len(numbering), settings, np.random.default_rng(self._seed), advance
         proposals: dict[int, np.ndarray] = {}
-        for learned, held_out in self._splits():
+        for learned, held_out in splits:
             weights = proposer.fit_proposer([examples[number] for number in learned], *arguments)
             proposals |= {
                 number: proposer.propose_for(examples[number], weights).copy() for number in held_out
@@ -95,30 +156,9 @@ class Trainer:
         weights = proposer.fit_proposer(examples, *arguments)
         return self._tabulate(numbering, weights, stored.PROPOSER), examples, proposals
 
-    def _fit_joint(
-        self, lattice: Lattice, examples: Examples, numbering: FeatureNumbering
-    ) -> tuple[np.ndarray, np.ndarray]:
-        advance = self._meter("Learning the joint model", len(self._splits()) + 1)
-        rates = joint.learning_rates(numbering, self._settings)
-        arguments = rates, len(self._types), self._settings, self._random, advance
-        options, evidence = [], []
-        for learned, held_out in self._splits():
-            weights, scores = joint.fit_joint(examples, learned, *arguments), np.empty(len(lattice.options))
-            score_options(examples, weights, 0, len(scores), scores)
-            chosen, weighed = decide(
-                lattice, examples.graph, Scores(scores, frozen(weights[:TIES].astype(np.float32)))
-            )
-            is_held_out = np.isin(lattice.spans["document"][lattice.options["span"][chosen]], held_out)
-            options.append(chosen[is_held_out])
-            evidence.append(weighed[is_held_out])
-        chosen = np.concatenate(options)
-        is_right, types = examples.values[chosen] == joint.RIGHT_VALUE, examples.graph.options["type"][chosen]
-        calibration = fit_calibration(np.concatenate(evidence), is_right, types, len(self._types))
-        return joint.fit_joint(examples, np.arange(len(self._documents)), *arguments), calibration
-
     def _tabulate(self, numbering: FeatureNumbering, weights: np.ndarray, schema: pa.Schema) -> pa.Table:
         rounded = (np.round(weights / _WEIGHT_STEP) * _WEIGHT_STEP).astype(np.float32) + 0  # no -0.0
-        return numbering.tabulate(rounded, schema, self._priors.index, self._types)
+        return numbering.tabulate(rounded, schema, self.priors.index, self._types)
 
 
 def _assign_folds(documents: Sequence[GoldDocument], folds: int, seed: int) -> np.ndarray:

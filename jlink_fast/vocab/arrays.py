@@ -32,3 +32,15 @@ def records(dtype: np.dtype, **columns: np.ndarray) -> np.ndarray:
     for field, values in columns.items():
         array[field] = values
     return array
+
+
+def distinct_pairs(groups: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In order. Both are below 2^31."""
+    pairs = sorted_distinct(groups.astype(np.int64) << 32 | members)
+    return pairs >> 32, (pairs & 0xFFFFFFFF).astype(np.int32)
+
+
+def sorted_distinct(values: np.ndarray) -> np.ndarray:
+    """Several times faster than `np.unique`, which hashes."""
+    values = np.sort(values)
+    return values[is_new(values)]

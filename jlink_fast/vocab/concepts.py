@@ -6,8 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jlink_fast.kernels.dictionary import PREFERRED, SYNONYM
-from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.cues import species_of
+from jlink_fast.kernels.dictionary import ANY_TAXON, CONCEPT, PREFERRED, SYNONYM, TYPE
+from jlink_fast.kernels.hashing import MISSING, phrase_keys
+from jlink_fast.vocab.arrays import is_new, rank_in_group, records
 
 Vocabularies = Mapping[str, pa.Table]  # by type, in the model's order
 
@@ -19,12 +21,51 @@ def list_concepts(vocabularies: Vocabularies) -> pa.Table:
                 "concept_id": vocabulary["concept_id"],
                 "name": vocabulary["name"],
                 "branch": _branches(vocabulary),
+                "taxon_id": vocabulary["taxon_id"],
+                "location": vocabulary["location"],
+                "parent": _parents(vocabulary),
                 "type": np.full(len(vocabulary), number, np.int32),
             }
         )
         for number, vocabulary in enumerate(vocabularies.values())
     ]
     return pa.concat_tables(parts).combine_chunks()
+
+
+def describe_concepts(concepts: pa.Table, name_counts: np.ndarray) -> np.ndarray:
+    types, taxa = concepts["type"].to_numpy(), concepts["taxon_id"].fill_null(ANY_TAXON).to_numpy()
+    distinct_taxa, taxon_numbers = np.unique(taxa, return_inverse=True)
+    parents = concepts["parent"].fill_null(MISSING).to_numpy()
+    return records(
+        CONCEPT,
+        key=phrase_keys(concepts["concept_id"]),
+        branch_key=phrase_keys(concepts["branch"]),
+        type=types,
+        names=name_counts,
+        parent=np.where(parents == MISSING, MISSING, parents + np.searchsorted(types, types)),
+        taxon=taxa,
+        species=np.array([species_of(taxon) for taxon in distinct_taxa])[taxon_numbers],
+        namesake=_namesakes(concepts["name"], types, taxa),
+    )
+
+
+def describe_types(names: list[str], concepts: np.ndarray) -> np.ndarray:
+    types = records(TYPE, key=phrase_keys(pa.array(names)))
+    np.bitwise_or.at(types["species"], concepts["type"], concepts["species"])
+    types["has_taxa"][concepts["type"][concepts["taxon"] != ANY_TAXON]] = True
+    return types
+
+
+def _namesakes(symbols: pa.ChunkedArray, types: np.ndarray, taxa: np.ndarray) -> np.ndarray:
+    """Rings of genes with one symbol but for its case, one of each species: orthologues, nearly always."""
+    following, genes = np.arange(len(taxa)), np.flatnonzero(taxa != ANY_TAXON)
+    keys = phrase_keys(pc.utf8_upper(symbols.take(genes))) + types[genes].astype(np.uint64)
+    order = np.lexsort((taxa[genes], keys))
+    order = order[is_new(keys[order], taxa[genes][order])]
+    members, ranks = genes[order], rank_in_group(keys[order])
+    is_last = np.roll(ranks, -1) == 0
+    following[members] = np.where(is_last, members[np.arange(len(members)) - ranks], np.roll(members, -1))
+    return following
 
 
 def list_names(vocabularies: Vocabularies) -> pa.Table:
@@ -54,10 +95,13 @@ def _first_items(lists: pa.ChunkedArray) -> pa.Array:
     return array.values.take(pc.if_else(is_empty, None, array.offsets[:-1]))
 
 
+def _parents(vocabulary: pa.Table) -> pa.Array:
+    return pc.index_in(_first_items(vocabulary["parent_ids"]), vocabulary["concept_id"])
+
+
 def _branches(vocabulary: pa.Table) -> pa.Array:
     """The top two levels of a concept's first tree number, or else of its first parent's."""
     own = pc.replace_substring_regex(
         _first_items(vocabulary["tree_numbers"]), r"^([^./]*(\.[^./]*)?).*", r"\1"
     )
-    parents = pc.index_in(_first_items(vocabulary["parent_ids"]), vocabulary["concept_id"])
-    return pc.coalesce(own, own.take(parents), "none")
+    return pc.coalesce(own, own.take(_parents(vocabulary)), "none")

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jlink_fast.kernels.dictionary import ANNOTATED, SEEN
+from jlink_fast.kernels.dictionary import ALONE, ANNOTATED, BUNDLED, SEEN, UNSUITABLE
 from jlink_fast.kernels.hashing import MISSING, WORD_BASE, build_table, find_all, phrase_keys
 from jlink_fast.vocab.concepts import find_concepts
 from jlink_fast.vocab.names import clean_names
@@ -15,8 +15,10 @@ from jlink_fast.vocab.names import clean_names
 if TYPE_CHECKING:
     from jlink_fast.vocab.index import Index
 
-NAME_SEEN, NAME_ANNOTATED, LINK, CONCEPT = "name seen", "name annotated", "link", "concept"
-WORD_SEEN, WORD_ANNOTATED = "word seen", "word annotated"
+NAME_SEEN, NAME_ANNOTATED, NAME_UNLINKED = "name seen", "name annotated", "name without a concept"
+WORD_SEEN, WORD_ANNOTATED, WORD_UNLINKED = "word seen", "word annotated", "word without a concept"
+LINK, SHARED_LINK, CONCEPT = "link", "link among others", "concept"
+NAME_KINDS = (NAME_SEEN, NAME_ANNOTATED, NAME_UNLINKED, LINK, SHARED_LINK)
 COUNTS = pa.schema(
     [
         ("kind", pa.string()),
@@ -39,7 +41,7 @@ def type_numbers(counts: pa.Table, types: Sequence[str]) -> np.ndarray:
 def text_keys(counts: pa.Table) -> np.ndarray:
     """The key under which each row's text is looked up."""
     keys = phrase_keys(counts["text"])
-    is_name = is_kind(counts, NAME_SEEN, NAME_ANNOTATED, LINK)
+    is_name = is_kind(counts, *NAME_KINDS)
     keys[is_name] = clean_names(counts["text"].filter(is_name)).keys["name"]
     return keys
 
@@ -77,7 +79,10 @@ def locate(index: "Index", types: Sequence[str], counts: pa.Table) -> np.ndarray
         (NAME_ANNOTATED, names, of_name[..., ANNOTATED]),
         (WORD_SEEN, terms, of_word[..., SEEN]),
         (WORD_ANNOTATED, terms, of_word[..., ANNOTATED]),
-        (LINK, entries, of_entry),
+        (NAME_UNLINKED, names, of_name[..., UNSUITABLE]),
+        (WORD_UNLINKED, terms, of_word[..., UNSUITABLE]),
+        (LINK, entries, of_entry[..., ALONE]),
+        (SHARED_LINK, entries, of_entry[..., BUNDLED]),
         (CONCEPT, concepts, of_concept),
     ):
         rows = is_kind(counts, kind) & (owners != MISSING)
@@ -92,10 +97,10 @@ def _link_keys(names: np.ndarray, concepts: np.ndarray) -> np.ndarray:
 def _shapes(index: "Index") -> list[tuple[int, ...]]:
     dictionary = index.dictionary
     return [
-        (*dictionary.name_sources.shape, 2),
-        dictionary.entries.shape,
+        (*dictionary.name_sources.shape, 3),
+        (len(dictionary.entries), 2),
         dictionary.concepts.shape,
-        (*index.terms.uses.shape, 2),
+        (*index.terms.uses.shape, 3),
     ]
 
 

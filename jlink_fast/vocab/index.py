@@ -8,19 +8,29 @@ import pyarrow.compute as pc
 
 from jlink_fast.kernels import dictionary as layout
 from jlink_fast.kernels.characters import character_table
-from jlink_fast.kernels.dictionary import CORPUS_ONLY, Bags, Dictionary, Terms
+from jlink_fast.kernels.dictionary import ANY_TAXON, CORPUS_ONLY, Bags, Dictionary, Terms
 from jlink_fast.kernels.hashing import MISSING, build_table, phrase_keys
 from jlink_fast.kernels.jit import frozen
+from jlink_fast.kernels.knowledge import Knowledge
 from jlink_fast.kernels.retrieve import Retrieval
 from jlink_fast.vocab import counts as counted
-from jlink_fast.vocab.arrays import expand, group_starts, is_new, records
-from jlink_fast.vocab.concepts import Vocabularies, find_concepts, list_concepts, list_names
+from jlink_fast.vocab.arrays import distinct_pairs, expand, group_starts, records, sorted_distinct
+from jlink_fast.vocab.concepts import (
+    Vocabularies,
+    describe_concepts,
+    describe_types,
+    find_concepts,
+    list_concepts,
+    list_names,
+)
+from jlink_fast.vocab.knowledge import build_knowledge
 from jlink_fast.vocab.names import CleanNames, clean_names
 from jlink_fast.vocab.postings import build_retrieval
 from jlink_fast.vocab.synonyms import mine_swaps
 
 # A mention of one document would teach the lexicon what leaving that document out must hide.
 _MIN_DOCUMENTS_TO_MINE = 2
+_MAX_GENES_OF_A_TELLING_WORD = 1500
 _NO_COUNTS = np.empty(0, np.int32)
 
 
@@ -30,7 +40,8 @@ class Index(NamedTuple):
     bags: Bags
     terms: Terms
     retrieval: Retrieval
-    concepts: pa.Table  # concept_id, name, branch, type
+    knowledge: Knowledge
+    concepts: pa.Table  # concept_id, name, taxon_id, branch, type
     bag_spellings: pa.Array
 
 
@@ -43,57 +54,100 @@ class _Rows(NamedTuple):
     is_attested: np.ndarray
 
 
-def build_index(vocabularies: Vocabularies, counts: pa.Table) -> Index:
-    types, concepts = list(vocabularies), list_concepts(vocabularies)
-    concept_types = concepts["type"].to_numpy()
-    rows = _gather_rows(vocabularies, concepts, counts)
-    words = counts["text"].filter(counted.is_kind(counts, counted.WORD_SEEN, counted.WORD_ANNOTATED))
-    stem_keys, stems, terms = _number_terms(rows.names, words)
-    dictionary, entry_rows = _build_dictionary(rows, concepts, types)
+class _Lexicon(NamedTuple):
+    """The distinct stems."""
 
+    stem_keys: np.ndarray
+    stems: pa.Array
+    is_code: np.ndarray
+    terms: np.ndarray  # of each word of the names
+
+
+def build_index(vocabularies: Vocabularies, counts: pa.Table, knowledge: pa.Table) -> Index:
+    types, concepts = list(vocabularies), list_concepts(vocabularies)
+    rows = _gather_rows(vocabularies, concepts, counts)
+    lexicon = _number_terms(rows.names, counts["text"].filter(counted.is_kind(counts, counted.WORD_SEEN)))
+    dictionary, entry_rows = _build_dictionary(rows, concepts, types)
     # An entry goes into the bag of each spelling that it has: "beta-blocker" and "betablocker" differ.
     linked = np.flatnonzero((entry_rows != MISSING) & (rows.names.keys["bag"] != 0))
-    bag_keys, first_rows, bags = np.unique(
+    bag_keys, first_rows, bag_of_row = np.unique(
         rows.names.keys["bag"][linked], return_index=True, return_inverse=True
     )
-    entries = entry_rows[linked]
-    order = np.lexsort((entries, *_preference(dictionary.entries[entries], dictionary.concepts), bags))
-    order = order[is_new(bags[order], entries[order])]
     bag_has_type = np.zeros((len(bag_keys), len(types)), np.bool_)
-    bag_has_type[bags, concept_types[rows.concepts[linked]]] = True
+    bag_has_type[bag_of_row, dictionary.entries["type"][entry_rows[linked]]] = True
     owners, positions = expand(rows.names.word_starts, linked[first_rows])
-    bag_terms = pa.ListArray.from_arrays(group_starts(owners, len(bag_keys)), terms[positions])
+    bag_terms = pa.ListArray.from_arrays(group_starts(owners, len(bag_keys)), lexicon.terms[positions])
+    spelled = pa.LargeListArray.from_arrays(bag_terms.offsets, lexicon.stems.take(bag_terms.values))
 
-    owners, positions = expand(rows.names.word_starts, attested := linked[rows.is_attested[linked]])
-    rests = rows.names.keys["bag"][attested][owners] - stem_keys[terms[positions]]
-    shared = rests != 0
-    swap_starts, swaps = mine_swaps(
-        rows.concepts[attested][owners][shared],
-        rests[shared],
-        terms[positions][shared],
-        concept_types,
-        stem_keys,
+    genes = linked[dictionary.entries["taxon"][entry_rows[linked]] != ANY_TAXON]
+    variant_keys, variant_of_row, variant_rows = _number_variants(rows.names, genes)
+    bag_starts, bag_entries = _fill_bags(
+        dictionary,
+        np.concatenate([bag_of_row, variant_of_row + len(bag_keys)]),
+        entry_rows[np.concatenate([linked, variant_rows])],
+        len(bag_keys) + len(variant_keys),
     )
-    uses = _count_uses(rows, terms, concept_types, (len(stem_keys), len(types)))
-    spelled = pa.LargeListArray.from_arrays(bag_terms.offsets, stems.take(bag_terms.values))
+    swaps = _mine_lexicon(rows, linked[rows.is_attested[linked]], lexicon, dictionary)
+    uses = _count_uses(rows, lexicon.terms, dictionary.concepts["type"], (len(lexicon.stem_keys), len(types)))
     index = Index(
         characters=character_table(),
         dictionary=_frozen(dictionary),
         bags=_frozen(
-            Bags(
-                build_table(bag_keys),
-                group_starts(bags[order], len(bag_keys)),
-                entries[order],
-                swap_starts,
-                swaps,
-            )
+            Bags(build_table(np.concatenate([bag_keys, variant_keys])), bag_starts, bag_entries, *swaps)
         ),
-        terms=_frozen(Terms(build_table(stem_keys), uses, _NO_COUNTS)),
-        retrieval=_frozen(build_retrieval(bag_terms, bag_has_type, stem_keys, stems)),
-        concepts=concepts,
+        terms=_frozen(Terms(build_table(lexicon.stem_keys), uses, _NO_COUNTS)),
+        retrieval=_frozen(
+            build_retrieval(bag_terms, bag_has_type, lexicon.stem_keys, lexicon.stems, lexicon.is_code)
+        ),
+        knowledge=_frozen(build_knowledge(concepts, knowledge, *_telling_words(rows, genes, lexicon))),
+        concepts=concepts.select(["concept_id", "name", "taxon_id", "branch", "type"]),
         bag_spellings=pc.binary_join(spelled, pa.scalar(" ", pa.large_string())),
     )
     return counted.with_counts(index, counted.tally(index, types, counts))
+
+
+def _number_variants(names: CleanNames, genes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct keys; and for each use of one, its number and its row."""
+    genes = genes[names.keys["variant"][genes] != 0]
+    phrases = genes[np.diff(names.word_starts)[genes] > 1]
+    used = np.concatenate([names.keys["variant"][genes], names.keys["variant_bag"][phrases]])
+    return *np.unique(used, return_inverse=True), np.concatenate([genes, phrases])
+
+
+def _fill_bags(
+    dictionary: Dictionary, bags: np.ndarray, entries: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    by_preference = np.lexsort(_preference(dictionary.entries, dictionary.concepts)).astype(np.int32)
+    bags, ranks = distinct_pairs(bags, _inverse(by_preference)[entries])
+    return group_starts(bags, count), by_preference[ranks]
+
+
+def _inverse(order: np.ndarray) -> np.ndarray:
+    positions = np.empty_like(order)
+    positions[order] = np.arange(len(order))
+    return positions
+
+
+def _mine_lexicon(
+    rows: _Rows, attested: np.ndarray, lexicon: _Lexicon, dictionary: Dictionary
+) -> tuple[np.ndarray, np.ndarray]:
+    owners, positions = expand(rows.names.word_starts, attested)
+    terms, concepts = lexicon.terms[positions], rows.concepts[attested][owners]
+    rests = rows.names.keys["bag"][attested][owners] - lexicon.stem_keys[terms]
+    # To swap the number in a gene's name is to name another gene.
+    kept = (rests != 0) & ~(lexicon.is_code[terms] & (dictionary.concepts["taxon"][concepts] != ANY_TAXON))
+    return mine_swaps(
+        concepts[kept], rests[kept], terms[kept], dictionary.concepts["type"], lexicon.stem_keys
+    )
+
+
+def _telling_words(rows: _Rows, genes: np.ndarray, lexicon: _Lexicon) -> tuple[np.ndarray, np.ndarray]:
+    """Each gene with the stems of its names that few other genes have."""
+    owners, positions = expand(rows.names.word_starts, genes[rows.sources[genes] != CORPUS_ONLY])
+    concepts = rows.concepts[genes[rows.sources[genes] != CORPUS_ONLY]][owners]
+    concepts, terms = distinct_pairs(concepts, lexicon.terms[positions])
+    is_telling = ~lexicon.is_code[terms] & (np.bincount(terms)[terms] <= _MAX_GENES_OF_A_TELLING_WORD)
+    return concepts[is_telling], lexicon.stem_keys[terms[is_telling]]
 
 
 def _frozen(arrays: Any) -> Any:
@@ -102,7 +156,9 @@ def _frozen(arrays: Any) -> Any:
 
 def _gather_rows(vocabularies: Vocabularies, concepts: pa.Table, counts: pa.Table) -> _Rows:
     names = list_names(vocabularies)
-    mentions = counts.filter(counted.is_kind(counts, counted.LINK, counted.NAME_ANNOTATED))
+    mentions = counts.filter(
+        counted.is_kind(counts, counted.LINK, counted.SHARED_LINK, counted.NAME_ANNOTATED)
+    )
     links = find_concepts(
         concepts, counted.type_numbers(mentions, list(vocabularies)), mentions["concept_id"]
     )
@@ -115,12 +171,12 @@ def _gather_rows(vocabularies: Vocabularies, concepts: pa.Table, counts: pa.Tabl
     )
 
 
-def _number_terms(names: CleanNames, words: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array, np.ndarray]:
-    """The distinct stems' keys and spellings, and the term of each word of the names."""
+def _number_terms(names: CleanNames, words: pa.ChunkedArray) -> _Lexicon:
     keys = np.concatenate([names.stem_keys, phrase_keys(words)])
     stem_keys, first, terms = np.unique(keys, return_index=True, return_inverse=True)
     stems = pa.concat_arrays([names.stems, *words.cast(pa.large_string()).chunks]).take(first)
-    return stem_keys, stems, terms[names.words].astype(np.int32)
+    is_code = np.concatenate([names.is_code, np.zeros(len(words), np.bool_)])[first]
+    return _Lexicon(stem_keys, stems, is_code, terms[names.words].astype(np.int32))
 
 
 def _preference(entries: np.ndarray, concepts: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -132,15 +188,10 @@ def _build_dictionary(
     rows: _Rows, concept_table: pa.Table, types: list[str]
 ) -> tuple[Dictionary, np.ndarray]:
     """The dictionary without counts, and each row's entry."""
-    concepts = records(
-        layout.CONCEPT,
-        key=phrase_keys(concept_table["concept_id"]),
-        branch_key=phrase_keys(concept_table["branch"]),
-        type=concept_table["type"].to_numpy(),
-        names=np.bincount(rows.concepts[rows.sources != CORPUS_ONLY], minlength=len(concept_table)),
-    )
+    listed = rows.concepts[rows.sources != CORPUS_ONLY]
+    concepts = describe_concepts(concept_table, np.bincount(listed, minlength=len(concept_table)))
     keys = rows.names.keys["name"]
-    name_keys = np.unique(keys[keys != 0])
+    name_keys = sorted_distinct(keys[keys != 0])
     linked = np.flatnonzero((keys != 0) & (rows.concepts != MISSING))
     links = np.searchsorted(name_keys, keys[linked]) * len(concepts) + rows.concepts[linked]
     links, link_of_row = np.unique(links, return_inverse=True)
@@ -148,16 +199,21 @@ def _build_dictionary(
     np.maximum.at(sources, link_of_row, rows.sources[linked])
     names, linked_concepts = np.divmod(links, len(concepts))
     entries = records(
-        layout.ENTRY, concept=linked_concepts, type=concepts["type"][linked_concepts], source=sources
+        layout.ENTRY,
+        concept=linked_concepts,
+        type=concepts["type"][linked_concepts],
+        taxon=concepts["taxon"][linked_concepts],
+        source=sources,
     )
     name_sources = np.zeros((len(name_keys), len(types)), np.int8)
     np.maximum.at(name_sources, (names, entries["type"]), sources)
 
     order = np.lexsort((*_preference(entries, concepts), names))
     entry_rows = np.full(len(keys), MISSING, np.int32)
-    entry_rows[linked] = np.argsort(order)[link_of_row]
+    entry_rows[linked] = _inverse(order)[link_of_row]
     dictionary = Dictionary(
-        type_keys=phrase_keys(pa.array(types)),
+        types=describe_types(types, concepts),
+        taxa=np.union1d(concepts["taxon"], ANY_TAXON).astype(np.int32),
         concepts=concepts,
         entries=entries[order],
         nodes=_build_nodes(name_keys, rows.names.prefixes),

@@ -17,9 +17,10 @@ class CleanNames(NamedTuple):
     keys: np.ndarray  # NAME_KEYS
     prefixes: np.ndarray  # keys of the names' proper prefixes
     word_starts: np.ndarray  # each name's part of `words`
-    words: np.ndarray  # without gaps and stop words, as positions in the next two
+    words: np.ndarray  # without gaps and stop words, as positions in the next three
     stem_keys: np.ndarray
     stems: pa.Array
+    is_code: np.ndarray
 
 
 def clean_names(names: pa.Array | pa.ChunkedArray) -> CleanNames:
@@ -33,6 +34,7 @@ def clean_names(names: pa.Array | pa.ChunkedArray) -> CleanNames:
         prefixes=prefixes,
         word_starts=group_starts(name_of_token, len(names)),
         words=text.tokens["word"][tokens],
+        is_code=text.words["is_code"],
         stem_keys=text.words["stem_key"],
         stems=slice_strings(text.spellings, text.words["stem_start"], text.words["shape_start"]),
     )

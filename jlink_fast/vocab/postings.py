@@ -10,7 +10,11 @@ from jlink_fast.vocab.arrays import expand, group_starts, is_new, rank_in_group
 
 
 def build_retrieval(
-    bag_terms: pa.ListArray, bag_has_type: np.ndarray, stem_keys: np.ndarray, stems: pa.Array
+    bag_terms: pa.ListArray,
+    bag_has_type: np.ndarray,
+    stem_keys: np.ndarray,
+    stems: pa.Array,
+    is_code: np.ndarray,
 ) -> Retrieval:
     starts, terms = bag_terms.offsets.to_numpy(), bag_terms.values.to_numpy()
     term_count, type_count = len(stem_keys), bag_has_type.shape[1]
@@ -39,6 +43,7 @@ def build_retrieval(
         stem_keys=stem_keys,
         stem_starts=stem_starts,
         stems=stem_bytes,
+        is_code=is_code,
         term_weights=weights,
         type_starts=np.concatenate([[0], np.cumsum((frequencies > 0).sum(axis=0))]),
         alphabetical=_alphabetical(stems, frequencies > 0),

@@ -1,0 +1,121 @@
+"""Which species a document speaks of, and what that says of each gene in it."""
+
+import numpy as np
+
+from jlink_fast.kernels.cues import CONJUNCTION, FIRST_SPECIES, REAGENT, SPECIES_TAXA, SUBJECT_SPECIES, WHERE
+from jlink_fast.kernels.dictionary import ANY_TAXON, NO_TAXON, Dictionary
+from jlink_fast.kernels.jit import Record, helper, int64, kernel
+from jlink_fast.kernels.tokenise import EDGE, Text
+
+SPECIES = len(SPECIES_TAXA)
+
+
+@helper
+def ends_sentence(text: Text, token: int) -> bool:
+    gap = text.words[text.tokens[token].word]
+    if not (gap.has_space and (gap.mark == ord(".") or gap.mark == ord("?") or gap.mark == ord("!"))):
+        return False
+    following = text.words[text.tokens[token + 1].word]
+    return (
+        following.has_capital or text.words[text.tokens[token + 2].word].is_gap
+    )  # "p53 is", not "C. elegans"
+
+
+@helper
+def _species_at(text: Text, token: int) -> int:
+    cue = text.words[text.tokens[token].word].cue
+    if cue < FIRST_SPECIES or text.words[text.tokens[token + 1].word].cue == REAGENT:
+        return 0
+    return 1 << int64(cue - FIRST_SPECIES)
+
+
+@helper
+def _read_list(text: Text, token: int, step: int) -> int:
+    """The species of a list that starts or ends at the token: "human, rat and mouse"."""
+    species = _species_at(text, token)
+    is_joined = False
+    for _ in range(4 * SPECIES if species else 0):
+        token += step
+        word, named = text.words[text.tokens[token].word], _species_at(text, token)
+        if named and is_joined:
+            species, is_joined = species | named, False
+        elif word.cue == CONJUNCTION or word.mark == ord(",") or word.mark == ord("/"):
+            is_joined = True
+        else:
+            break
+    return species
+
+
+@kernel
+def survey_species(
+    text: Text,
+    dictionary: Dictionary,
+    forced_taxon: int,
+    forced_species: int,
+    spans: np.ndarray,
+    tally: np.ndarray,
+) -> None:
+    """Fills in the species of the spans that are genes. `tally` has room for a count of each species."""
+    end = 0
+    while end < len(spans):
+        start, has_gene = end, False
+        while end < len(spans) and spans[end].document == spans[start].document:
+            has_gene |= dictionary.types[spans[end].type].has_taxa
+            end += 1
+        if not has_gene:
+            continue
+        named, main = _read_sentences(text, spans[start:end], tally)
+        for span in spans[start:end]:
+            if not dictionary.types[span.type].has_taxa:
+                span.sentence_species = span.listed_species = 0
+            elif forced_taxon != ANY_TAXON:
+                span.taxon, span.listed_species = forced_taxon, 0
+                span.near_species = span.sentence_species = forced_species
+                span.document_species = span.main_species = forced_species
+            else:
+                span.document_species, span.main_species = named, main
+                _decide_species(text, span, int64(dictionary.types[span.type].species))
+
+
+@helper
+def _read_sentences(text: Text, spans: np.ndarray, tally: np.ndarray) -> tuple[int, int]:
+    """Gives one document's spans their sentences. Returns its species, and the one named most, or first."""
+    for species in range(SPECIES):
+        tally[species] = 0
+    document, sentence, done = spans[0].document, 0, 0
+    in_document = in_sentence = listed = main = most = 0
+    last = text.starts[document + 1] - EDGE
+    for token in range(text.starts[document], last + 1):
+        word = text.words[text.tokens[token].word]
+        if word.cue >= FIRST_SPECIES and _species_at(text, token):
+            in_sentence |= _species_at(text, token)
+            tally[word.cue - FIRST_SPECIES] += 1
+            if tally[word.cue - FIRST_SPECIES] > most:
+                main, most = _species_at(text, token), tally[word.cue - FIRST_SPECIES]
+            if text.words[text.tokens[token - 1].word].cue == WHERE:
+                several = _read_list(text, token, int64(1))
+                listed |= several if several & (several - 1) else 0
+        elif token == last or (word.has_space and ends_sentence(text, token)):
+            while done < len(spans) and spans[done].first < token:
+                span = spans[done]
+                span.sentence, span.sentence_species, span.listed_species = sentence, in_sentence, listed
+                done += 1
+            in_document, in_sentence, listed, sentence = in_document | in_sentence, 0, 0, sentence + 1
+    return in_document, main
+
+
+@helper
+def _decide_species(text: Text, span: Record, known: int) -> None:
+    """A gene of a species that the model lacks can take no concept."""
+    before = int64(span.first - 1)
+    if text.words[text.tokens[before].word].is_gap:  # "anti-mouse X" is adjacent, "in rats, X" is not
+        before -= text.words[text.tokens[before].word].mark == ord("-")
+    near = _read_list(text, before, int64(-1)) | _species_at(text, int64(span.first))
+    if text.words[text.tokens[before].word].is_plural:  # "in rats X rose" says no more than its sentence
+        near = _species_at(text, int64(span.first))
+    span.near_species = near
+    if near:
+        span.listed_species = near if near & (near - 1) else 0
+    decisive = near if near else span.document_species
+    if decisive & (~0 if near else SUBJECT_SPECIES) and not decisive & known:
+        span.taxon = NO_TAXON

@@ -1,0 +1,47 @@
+"""Concept match: how well a concept fits the span, beyond the way that it was found."""
+
+from jlink_fast.kernels.features import Sink, emit, quote_tokens
+from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.jit import Record, helper, int64
+from jlink_fast.kernels.options import NAMESAKE, NO_CONCEPT, SPLIT, SWAPPED
+from jlink_fast.templates.levels import magnitude
+from jlink_fast.templates.scene import Scene
+from jlink_fast.templates.template import NUMBER, TEXT, Template
+
+TEMPLATE = Template("concept_match", 1)
+VOTES = TEMPLATE.feature("way, votes, inherited", NUMBER, NUMBER, NUMBER)
+SYNONYMS = TEMPLATE.feature("way, concept's names", NUMBER, NUMBER)
+BRANCH = TEMPLATE.feature("concept's branch", TEXT)
+SIZE = TEMPLATE.feature("way, words, letters", NUMBER, NUMBER, NUMBER)
+UNPAIRED = TEMPLATE.feature("way, kind dropped, kind added", NUMBER, NUMBER, NUMBER)
+RATIO = TEMPLATE.feature("character ratio reaches (twentieths)", NUMBER)
+HEAD_OF_BRANCH = TEMPLATE.feature("last stem, branch", TEXT, TEXT)
+SPLIT_PARTS = TEMPLATE.feature("split: shortfall, shared words", NUMBER, NUMBER)
+COMPOUND = TEMPLATE.feature("way, where the span can be split", NUMBER)
+NAMESAKE_OF = TEMPLATE.feature("namesake of a concept found by way", NUMBER)
+ELSEWHERE = TEMPLATE.feature("way, other texts that name it, relative", NUMBER, NUMBER, NUMBER)
+
+
+@helper
+def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
+    if option.concept == NO_CONCEPT:
+        return
+    if option.bundle != MISSING:
+        if option.way == SPLIT:
+            emit(sink, owner, SPLIT_PARTS, min(option.support, 4), option.dropped_kind)
+        return
+    concept, last = scene.dictionary.concepts[option.concept], int64(span.last)
+    emit(sink, owner, VOTES, option.way, magnitude(int64(option.votes)), option.is_inherited)
+    emit(sink, owner, SYNONYMS, option.way, magnitude(int64(concept.names)))
+    emit(sink, owner, BRANCH, concept.branch_key)
+    emit(sink, owner, SIZE, option.way, min(span.words, 3), min(span.letters, 6))
+    emit(sink, owner, ELSEWHERE, option.way, option.other_texts, option.relative)
+    if span.has_bundle:
+        emit(sink, owner, COMPOUND, option.way)
+    if option.way == NAMESAKE:
+        emit(sink, owner, NAMESAKE_OF, option.support)
+    if option.way >= SWAPPED:
+        emit(sink, owner, UNPAIRED, option.way, option.dropped_kind, option.added_kind)
+        emit(sink, owner, HEAD_OF_BRANCH, quote_tokens(sink, scene.text, last, last), concept.branch_key)
+    for level in range(12, int(20 * option.ratio) + 1):
+        emit(sink, owner, RATIO, level)

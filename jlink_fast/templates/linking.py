@@ -1,0 +1,22 @@
+"""Markov logic's formulae that need no knowledge: L.1, saliency (S.1) and bracketed variants."""
+
+from jlink_fast.kernels.features import Sink, emit
+from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.jit import Record, helper
+from jlink_fast.kernels.options import PREFIXED
+from jlink_fast.templates.template import NUMBER, Template
+
+ONE_CANDIDATE = Template("one_candidate", 1)
+RIVALS = ONE_CANDIDATE.feature("rivals of its species, inexact", NUMBER, NUMBER)
+SALIENCY = Template("saliency", 1)
+EARLIER_LINK = SALIENCY.feature("S.1")  # counted by the search
+VARIANT = Template("variant", 1)
+IN_BRACKETS = VARIANT.feature("the one candidate in the brackets, inexact", NUMBER)
+
+
+@helper
+def describe_option(sink: Sink, owner: int, option: Record) -> None:
+    if option.counter != MISSING:
+        emit(sink, owner, RIVALS, min(option.rivals, 3), option.way > PREFIXED)
+        if option.is_variant:
+            emit(sink, owner, IN_BRACKETS, option.way > PREFIXED)

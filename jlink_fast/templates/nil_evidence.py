@@ -1,0 +1,74 @@
+"""NIL evidence: that a gene mention is a family, a complex or a domain, and so suitable for no id.
+
+The features belong to the option of no concept, so filtering is decided together with the link. A word's
+suffix and shape stand in for its part of speech, and the blacklist is what the corpus leaves unlinked.
+"""
+
+from jlink_fast.kernels.cues import FIRST_SPECIES
+from jlink_fast.kernels.features import Sink, emit, quote_spelling, quote_tokens
+from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.jit import Key, Record, helper, int64
+from jlink_fast.templates.levels import unsuitable_level
+from jlink_fast.templates.scene import Scene
+from jlink_fast.templates.template import NUMBER, TEXT, Template
+
+TEMPLATE = Template("nil_evidence", 1)
+NAME = TEMPLATE.feature("name", TEXT)
+FIRST_WORD = TEMPLATE.feature("first word", TEXT)
+LAST_WORD = TEMPLATE.feature("last word", TEXT)
+WORD_BEFORE = TEMPLATE.feature("word before, distance", TEXT, NUMBER)
+WORD_AFTER = TEMPLATE.feature("word after, distance", TEXT, NUMBER)
+PLURAL_AFTER = TEMPLATE.feature("a plural follows")
+SPECIES_TERM = TEMPLATE.feature("species term")
+FORM = TEMPLATE.feature("all capitals, plural, ends in a code", NUMBER, NUMBER, NUMBER)
+SHAPES = TEMPLATE.feature("first shape, last shape", TEXT, TEXT)
+SUFFIX = TEMPLATE.feature("suffix", TEXT)
+BLACKLISTED = TEMPLATE.feature("name's share without a concept", NUMBER)
+BLACKLISTED_WORD = TEMPLATE.feature("word's share without a concept, last, alone", NUMBER, NUMBER, NUMBER)
+MORE_SPECIFIC = TEMPLATE.feature("a more specific mention nearby")
+LONG_FORM = TEMPLATE.feature("long form: last word", TEXT)
+LONG_FORM_KIND = TEMPLATE.feature("long form: plural, last word's share without a concept", NUMBER, NUMBER)
+
+
+@helper
+def _shape(sink: Sink, scene: Scene, word: Record) -> Key:
+    return quote_spelling(sink, scene.text, int64(word.shape_start), int64(word.shape_end))
+
+
+@helper
+def _word_level(scene: Scene, word: Record, entity_type: int) -> int:
+    return 0 if word.term == MISSING else unsuitable_level(scene.terms.counts[word.term, entity_type])
+
+
+@helper
+def describe_unlinked(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
+    text, first, last, kind = scene.text, int64(span.first), int64(span.last), int64(span.type)
+    first_word, last_word = text.words[text.tokens[first].word], text.words[text.tokens[last].word]
+    emit(sink, owner, NAME, quote_tokens(sink, text, first, last))
+    emit(sink, owner, FIRST_WORD, quote_tokens(sink, text, first, first))
+    emit(sink, owner, LAST_WORD, quote_tokens(sink, text, last, last))
+    for distance in range(1, 3):
+        emit(sink, owner, WORD_BEFORE, quote_tokens(sink, text, first - distance, first - distance), distance)
+        emit(sink, owner, WORD_AFTER, quote_tokens(sink, text, last + distance, last + distance), distance)
+    if text.words[text.tokens[last + 1].word].is_plural:
+        emit(sink, owner, PLURAL_AFTER)
+    if first_word.cue >= FIRST_SPECIES or span.near_species:
+        emit(sink, owner, SPECIES_TERM)
+    emit(sink, owner, FORM, span.is_acronym, last_word.is_plural, last_word.is_code)
+    emit(sink, owner, SHAPES, _shape(sink, scene, first_word), _shape(sink, scene, last_word))
+    suffix = last_word.stem_start - 3
+    if suffix > last_word.cleaned_start and text.spellings[suffix] < 0x80:
+        emit(sink, owner, SUFFIX, quote_spelling(sink, text, int64(suffix), int64(last_word.stem_start)))
+    level = 0 if span.name == MISSING else unsuitable_level(scene.dictionary.name_counts[span.name, kind])
+    emit(sink, owner, BLACKLISTED, level)
+    for token in range(first, last + 1):
+        word = text.words[text.tokens[token].word]
+        if not word.is_gap:
+            emit(sink, owner, BLACKLISTED_WORD, _word_level(scene, word, kind), token == last, first == last)
+    if span.is_generic:
+        emit(sink, owner, MORE_SPECIFIC)
+    if span.long_form != MISSING:
+        head = int64(scene.spans[span.long_form].last)
+        word = text.words[text.tokens[head].word]
+        emit(sink, owner, LONG_FORM, quote_tokens(sink, text, head, head))
+        emit(sink, owner, LONG_FORM_KIND, word.is_plural, _word_level(scene, word, kind))

@@ -1,0 +1,35 @@
+"""Span edges: the words at its ends and next to them, and whether it is part of a longer mention."""
+
+from jlink_fast.kernels.features import Sink, emit
+from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.jit import Record, helper, int64
+from jlink_fast.templates.levels import name_level, odds_level, prior_level
+from jlink_fast.templates.scene import Scene
+from jlink_fast.templates.template import NUMBER, Template
+
+TEMPLATE = Template("span_edges", 1)
+GENERIC = TEMPLATE.feature("part of a longer mention, words", NUMBER)
+LEFT_EDGE = TEMPLATE.feature("prior before, first's prior, alone", NUMBER, NUMBER, NUMBER)
+RIGHT_EDGE = TEMPLATE.feature("prior after, last's prior, alone", NUMBER, NUMBER, NUMBER)
+ODDS = TEMPLATE.feature("odds, words, known name", NUMBER, NUMBER, NUMBER)
+
+
+@helper
+def _share(scene: Scene, token: int, entity_type: int) -> int:
+    """0 for a gap, 1 for an unseen word, and then by the share of documents that annotate it."""
+    word = scene.text.words[scene.text.tokens[token].word]
+    if word.is_gap:
+        return 0
+    level = 0 if word.term == MISSING else prior_level(scene.terms.counts[word.term, entity_type])
+    return 1 if level == 0 else 2 + level % 10
+
+
+@helper
+def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
+    first, last, kind = int64(span.first), int64(span.last), int64(span.type)
+    if span.is_generic:
+        emit(sink, owner, GENERIC, min(span.words, 3))
+    emit(sink, owner, LEFT_EDGE, _share(scene, first - 1, kind), _share(scene, first, kind), first == last)
+    emit(sink, owner, RIGHT_EDGE, _share(scene, last + 1, kind), _share(scene, last, kind), first == last)
+    is_known = name_level(scene.dictionary, int64(span.name), kind) > 0
+    emit(sink, owner, ODDS, odds_level(span.odds), min(span.words, 3), is_known)
