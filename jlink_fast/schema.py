@@ -37,5 +37,18 @@ VOCABULARY = pa.schema(
         ("alternative_ids", pa.list_(pa.string())),
         ("parent_ids", pa.list_(pa.string())),
         ("tree_numbers", pa.list_(pa.string())),
+        # A gene's species and cytogenetic map location; null for other concepts.
+        ("taxon_id", pa.int32()),
+        ("location", pa.string()),
+    ]
+)
+
+# Rows are distinct and sorted.
+KNOWLEDGE = pa.schema(
+    [
+        ("concept_id", pa.string()),
+        ("kind", pa.string()),  # "go", "tissue" or "partner"
+        # The term's name, or the partner's CURIE. Each pair of partners is there in both directions.
+        ("value", pa.string()),
     ]
 )

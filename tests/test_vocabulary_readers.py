@@ -79,6 +79,8 @@ def test_ctd_columns_are_read_by_name(saved, caplog, header, row):
             "alternative_ids": ["MESH:D000009"],
             "parent_ids": ["MESH:D000002"],
             "tree_numbers": ["C01.1", "C02"],
+            "taxon_id": None,
+            "location": None,
         }
     ]
     assert not caplog.messages
@@ -123,7 +125,7 @@ def test_faults_name_their_line(saved, content, message):
 def test_real_vocabularies(data_dir, name, count, concept_id, preferred):
     table = read_vocabulary(data_dir / "vocab" / name)
     assert len(table) == count
-    assert not any(column.null_count for column in table.columns)
+    assert not any(column.null_count for column in table.drop_columns(["taxon_id", "location"]).columns)
     [row] = table.slice(table["concept_id"].index(concept_id).as_py(), 1).to_pylist()
     assert row["name"] == preferred
     assert row["synonyms"]

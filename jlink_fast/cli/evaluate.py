@@ -1,20 +1,42 @@
 """`jlink-fast evaluate`"""
 
 import json
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from jlink_fast.cli.scores import format_scores
+from jlink_fast.cli.scores import format_errors, format_scores
 
 
 def evaluate(
-    gold: Annotated[str, typer.Argument(metavar="GOLD", help="An annotated PubTator file.")],
+    gold: Annotated[str, typer.Argument(metavar="GOLD", help="An annotated PubTator file, or a gene list.")],
     predicted: Annotated[str, typer.Argument(metavar="PREDICTED", help="A file that 'annotate' wrote.")],
+    species: Annotated[
+        int | None,
+        typer.Option(metavar="TAXON", min=1, help="Count only this species' genes: 9606 is human."),
+    ] = None,
+    genes: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="A gene_info file that tells --species which ids count."),
+    ] = None,
+    retired_ids: Annotated[
+        str | None, typer.Option(metavar="FILE", help="NCBI's gene_history, to update both sides' gene ids.")
+    ] = None,
+    errors: Annotated[
+        bool, typer.Option("--errors", help="List misses, false alarms and wrong links instead of scores.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with ratios from 0 to 1.")] = False,
 ) -> None:
     """Score predictions against an annotated corpus."""
     from jlink_fast import evaluation
 
-    scores = evaluation.evaluate(gold, predicted)
-    print(json.dumps(scores, indent=2) if as_json else format_scores(scores))
+    compare = partial(
+        evaluation.evaluate, gold, predicted, species=species, genes=genes, retired_ids=retired_ids
+    )
+    if errors:
+        rows = compare(errors=True).to_pylist()
+        print(json.dumps(rows, indent=2) if as_json else "\n".join(format_errors(rows)))
+    else:
+        scores = compare()
+        print(json.dumps(scores, indent=2) if as_json else format_scores(scores))

@@ -4,13 +4,16 @@ from collections.abc import Set
 
 
 def score_sets(gold: Set[object], predicted: Set[object]) -> dict[str, int | float]:
+    return score_counts(len(gold & predicted), len(gold), len(predicted))
+
+
+def score_counts(correct: int, gold: int, predicted: int) -> dict[str, int | float]:
     """The counts and their ratios. A ratio with nothing to divide by is 0."""
-    correct = len(gold & predicted)
     return {
         "tp": correct,
-        "fp": len(predicted) - correct,
-        "fn": len(gold) - correct,
-        "precision": correct / max(len(predicted), 1),
-        "recall": correct / max(len(gold), 1),
-        "f1": 2 * correct / max(len(gold) + len(predicted), 1),
+        "fp": predicted - correct,
+        "fn": gold - correct,
+        "precision": correct / max(predicted, 1),
+        "recall": correct / max(gold, 1),
+        "f1": 2 * correct / max(gold + predicted, 1),
     }

@@ -9,6 +9,7 @@ from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.identifiers import parse_concept_ids
 
+GENE = "Gene"
 _REQUIRED_COLUMNS = ("doc_id", "start_char", "end_char", "text", "type")
 
 
@@ -19,6 +20,10 @@ class Mention(NamedTuple):
     text: str
     type: str
     concept_ids: tuple[str, ...]
+
+
+def is_gene(entity_type: str) -> bool:
+    return entity_type.lower() in ("gene", "geneorgeneproduct")
 
 
 def mentions_of_documents(documents: Iterable[AnnotatedDocument]) -> list[Mention]:

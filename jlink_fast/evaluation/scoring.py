@@ -1,109 +1,102 @@
-"""Recognition and linking scores, counted as BioCreative V's official scorer counts them."""
+"""Recognition and linking scores, counted as the official scorers of BioCreative II and V count them."""
 
-import logging
 import os
-from collections.abc import Iterable
+from typing import Literal, overload
 
 import pyarrow as pa
 
-from jlink_fast.corpus import AnnotatedDocument
-from jlink_fast.errors import JLinkError
+from jlink_fast.errors import UsageError
+from jlink_fast.evaluation.comparable import comparable_predictions
 from jlink_fast.evaluation.counts import score_sets
-from jlink_fast.evaluation.mentions import Mention, mentions_of_documents, mentions_of_table
-from jlink_fast.formats.files import StrPath, display_name
-from jlink_fast.formats.predictions import read_predictions
-from jlink_fast.formats.pubtator import read_corpus
-
-logger = logging.getLogger(__name__)
+from jlink_fast.evaluation.gene_filters import of_species, taxa_of, with_current_ids
+from jlink_fast.evaluation.instances import score_instances
+from jlink_fast.evaluation.mentions import Mention, is_gene
+from jlink_fast.evaluation.mistakes import list_mistakes
+from jlink_fast.evaluation.sides import Gold, Predicted, Side, load_gold, load_predicted
+from jlink_fast.formats.files import StrPath
+from jlink_fast.vocab.readers import read_vocabulary
+from jlink_fast.vocab.readers.retired import read_retired_ids
 
 Scores = dict[str, dict[str, dict[str, int | float]]]
+Genes = StrPath | pa.Table
 
 
+@overload
 def evaluate(
-    gold: StrPath | Iterable[AnnotatedDocument], predicted: StrPath | pa.Table | Iterable[AnnotatedDocument]
-) -> Scores:
+    gold: Gold,
+    predicted: Predicted,
+    *,
+    species: int | None = ...,
+    genes: Genes | None = ...,
+    retired_ids: StrPath | None = ...,
+    errors: Literal[False] = ...,
+) -> Scores: ...
+@overload
+def evaluate(
+    gold: Gold,
+    predicted: Predicted,
+    *,
+    species: int | None = ...,
+    genes: Genes | None = ...,
+    retired_ids: StrPath | None = ...,
+    errors: Literal[True],
+) -> pa.Table: ...
+def evaluate(
+    gold: Gold,
+    predicted: Predicted,
+    *,
+    species: int | None = None,
+    genes: Genes | None = None,
+    retired_ids: StrPath | None = None,
+    errors: bool = False,
+) -> Scores | pa.Table:
     """Scores predictions for each type that `gold` annotates.
 
-    `gold` is a PubTator file. `predicted` is a table of mentions, or a PubTator, Parquet, JSON Lines or TSV
-    file. The result is `{type: {"recognition": scores, "linking": scores}}`, with the scores `tp`, `fp`,
-    `fn`, `precision`, `recall` and `f1`. Recognition compares exact spans, and linking compares each
-    document's set of concepts. Documents and types that `gold` lacks are left out, with a warning.
+    `gold` is a PubTator file or a gene list. `predicted` is a table of mentions, or a PubTator, Parquet,
+    JSON Lines or TSV file. The result is `{type: {level: scores}}`, with the scores `tp`, `fp`, `fn`,
+    `precision`, `recall` and `f1`. The level `recognition` compares exact spans, and `linking` each
+    document's set of concepts. Genes also have `instance`: the right id on a span that contains the gold
+    one or lies within it. A gene list has only `linking`.
+
+    `species`, an NCBI Taxonomy id, counts only that species' genes. `genes`, a vocabulary, gives the species
+    of ids where a side does not. `retired_ids` is a file that brings both sides' gene ids up to date.
+    With `errors`, the result is a table of the misses, false alarms and wrong links.
     """
-    gold_name, predicted_name = "the gold corpus", "the predictions"
-    if isinstance(gold, str | os.PathLike):
-        gold_name, gold = display_name(gold), read_corpus(gold)
-    if isinstance(predicted, str | os.PathLike):
-        predicted_name, predicted = display_name(predicted), read_predictions(predicted)
-
-    gold = list(gold)
-    expected = mentions_of_documents(gold)
-    if not expected:
-        raise JLinkError(f"{gold_name}: no annotations to score against; give the annotated corpus first")
-    if isinstance(predicted, pa.Table):
-        found = mentions_of_table(predicted, predicted_name)
-        predicted_ids = {mention.doc_id for mention in found}
-    else:
-        documents = list(predicted)
-        found = mentions_of_documents(documents)
-        predicted_ids = {document.doc_id for document in documents}
-
-    texts = {document.doc_id: document.text for document in gold}
-    _check_documents(predicted_ids, set(texts), predicted_name, gold_name)
-    found = [mention for mention in found if mention.doc_id in texts]
-    _check_texts(found, texts, predicted_name)
-    types = sorted({mention.type for mention in expected})
-    _check_types({mention.type for mention in found}, types, predicted_name, gold_name)
-    return {
-        kind: {
-            "recognition": score_sets(_spans(expected, kind), _spans(found, kind)),
-            "linking": score_sets(_concepts(expected, kind), _concepts(found, kind)),
-        }
-        for kind in types
-    }
+    if genes is not None and species is None:
+        raise UsageError("--genes only tells species apart; add --species, or leave it out")
+    expected = load_gold(gold)
+    found = comparable_predictions(expected, load_predicted(predicted))
+    types = sorted({mention.type for mention in expected.mentions})
+    if retired_ids is not None:
+        current_of = read_retired_ids(retired_ids)
+        expected, found = with_current_ids(expected, current_of), with_current_ids(found, current_of)
+    if species is not None:
+        vocabulary = read_vocabulary(genes, "Gene") if isinstance(genes, str | os.PathLike) else genes
+        taxa = {} if vocabulary is None else taxa_of(vocabulary)
+        expected, found = of_species(expected, species, taxa), of_species(found, species, taxa)
+        if not any(is_gene(mention.type) for mention in expected.mentions):
+            raise UsageError(f"{expected.name}: no gene of species {species}; check --species and --genes")
+    if errors:
+        return list_mistakes(expected, found)
+    return {entity_type: _score_type(expected, found, entity_type) for entity_type in types}
 
 
-def _spans(mentions: list[Mention], kind: str) -> set[tuple[str, int, int]]:
-    return {(each.doc_id, each.start_char, each.end_char) for each in mentions if each.type == kind}
+def _score_type(gold: Side, predicted: Side, entity_type: str) -> dict[str, dict[str, int | float]]:
+    expected, found = (
+        [each for each in side.mentions if each.type == entity_type] for side in (gold, predicted)
+    )
+    linking = score_sets(_concepts(expected), _concepts(found))
+    if gold.is_gene_list:
+        return {"linking": linking}
+    levels = {"recognition": score_sets(_spans(expected), _spans(found)), "linking": linking}
+    if is_gene(entity_type):
+        levels["instance"] = score_instances(expected, found)
+    return levels
 
 
-def _concepts(mentions: list[Mention], kind: str) -> set[tuple[str, str]]:
-    return {(each.doc_id, concept) for each in mentions if each.type == kind for concept in each.concept_ids}
+def _spans(mentions: list[Mention]) -> set[tuple[str, int, int]]:
+    return {(each.doc_id, each.start_char, each.end_char) for each in mentions}
 
 
-def _check_documents(predicted_ids: set[str], gold_ids: set[str], name: str, gold_name: str) -> None:
-    unknown = predicted_ids - gold_ids
-    if unknown and unknown == predicted_ids:
-        raise JLinkError(
-            f"{name}: none of its documents (such as {min(unknown)}) is in {gold_name}; "
-            "annotate the gold file itself, and keep its ids"
-        )
-    if unknown:
-        logger.warning("%s: %d document(s) that %s lacks are not scored", name, len(unknown), gold_name)
-
-
-def _check_types(predicted_types: set[str], gold_types: list[str], name: str, gold_name: str) -> None:
-    unknown = sorted(predicted_types.difference(gold_types))
-    if unknown and len(unknown) == len(predicted_types):
-        raise JLinkError(
-            f"{name}: none of its types ({', '.join(unknown)}) is in {gold_name} ({', '.join(gold_types)}); "
-            "give the types the same names"
-        )
-    if unknown:
-        logger.warning("%s: no %s annotations, so these are not scored", gold_name, " or ".join(unknown))
-
-
-def _check_texts(found: list[Mention], texts: dict[str, str], name: str) -> None:
-    """Offsets into another rendering of an abstract would lower recognition with no visible cause."""
-    shifted = [
-        mention
-        for mention in found
-        if texts[mention.doc_id][mention.start_char : mention.end_char].split() != mention.text.split()
-    ]
-    if shifted:
-        logger.warning(
-            "%s: %d mention(s), the first in document %s, differ from the gold text at their offsets; "
-            "annotate the gold file itself",
-            name,
-            len(shifted),
-            shifted[0].doc_id,
-        )
+def _concepts(mentions: list[Mention]) -> set[tuple[str, str]]:
+    return {(each.doc_id, concept) for each in mentions for concept in each.concept_ids}
