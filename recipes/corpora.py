@@ -33,7 +33,8 @@ _TYPES = {
 }
 _TYPE_OF_LABEL = {label: entity_type for entity_type, labels in _TYPES.items() for label in labels}
 _FAMILY_LABELS = ("FamilyName", "DomainMotif")
-_COORDINATION = re.compile(r"\b(and|or|to)\b|[/,&+]|\d ?[-–] ?[A-Za-z]?\d")
+# "A and B", "A/B", "A1-3", and BioRED's garbled slash in "ERK1    '2".
+_COORDINATION = re.compile(r"\b(and|or|to)\b|[/,&+]|\d ?[-–] ?[A-Za-z]?\d|\d\s+'\d")
 _OMIM_ID = re.compile(r"(?i:O?MIM:)?\s*(\d{6})")
 
 

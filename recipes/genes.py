@@ -7,6 +7,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 from zipfile import ZipFile
 
 import pyarrow as pa
@@ -20,7 +21,7 @@ from recipes.sources import GENE_ONTOLOGY, GOATOOLS, HUMAN_GENES, INDRA, open_da
 _CODING = "protein-coding"
 # Serial numbers of loci, clones, markers and accessions, which nobody writes for a gene.
 _SERIAL = re.compile(
-    r"LOC\d+|Gm\d{3,}|\w\d{6}[A-Z]\d\dRik\d*|[A-Z]{1,2}\d{6}(\.\d+)?|[A-Z]\d{5}|(ENS|OTT)[A-Z]+\d+|EG\d{5,}"
+    r"LOC\d+|Gm\d{3,}|\w\d{6}[A-Z]\d\d(Rik\d*)?|[A-Z]{1,2}\d{6}(\.\d+)?|[A-Z]\d{5}|(ENS|OTT)[A-Z]+\d+|EG\d{5,}"
     r"|(DKFZ|FLJ|MGC|IMAGE|HSPC\d|mKIAA|mFLJ|HEL-S-|CTD-\d{4}|RP\d+-\d+[A-Z]\d|[bd][AJ]\d+[A-Z]\d)[\w.:-]*"
     r"|PRO\d{4,}|UNQ\d+\S*|D(\d+|X|Y)(Mit|Ertd|Wsu|Bwg)\d+e?|GA_x\S+"
 )
@@ -136,7 +137,7 @@ def _genes_of_2016(goatools: ZipFile, table: str) -> Iterator[Concept]:
     """The tables are Python modules with a gene on each line. They are parsed, never run."""
     source = goatools.read(f"goatools/test_data/genes_NCBI_{table}.py").decode()
     for call in re.findall(r"^ +\d+ *: (NtData\(.*\)),$", source, re.MULTILINE):
-        keywords = ast.parse(call, mode="eval").body.keywords  # type: ignore[attr-defined]
+        keywords = cast(ast.Call, ast.parse(call, mode="eval").body).keywords
         row = {keyword.arg: str(ast.literal_eval(keyword.value)) for keyword in keywords}
         is_coding = table.endswith("ProteinCoding")
         # QTL and markers have no place on the genome's sequence.

@@ -1,8 +1,7 @@
 """`jlink-fast evaluate`"""
 
 import json
-from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -31,12 +30,10 @@ def evaluate(
     """Score predictions against an annotated corpus."""
     from jlink_fast import evaluation
 
-    compare = partial(
-        evaluation.evaluate, gold, predicted, species=species, genes=genes, retired_ids=retired_ids
-    )
+    options: dict[str, Any] = {"species": species, "genes": genes, "retired_ids": retired_ids}
     if errors:
-        rows = compare(errors=True).to_pylist()
+        rows = evaluation.evaluate(gold, predicted, errors=True, **options).to_pylist()
         print(json.dumps(rows, indent=2) if as_json else "\n".join(format_errors(rows)))
     else:
-        scores = compare()
+        scores = evaluation.evaluate(gold, predicted, errors=False, **options)
         print(json.dumps(scores, indent=2) if as_json else format_scores(scores))

@@ -1,7 +1,7 @@
 """Recognition and linking scores, counted as the official scorers of BioCreative II and V count them."""
 
 import os
-from typing import Literal, overload
+from typing import Literal, TypeAlias, overload
 
 import pyarrow as pa
 
@@ -18,7 +18,7 @@ from jlink_fast.vocab.readers import read_vocabulary
 from jlink_fast.vocab.readers.retired import read_retired_ids
 
 Scores = dict[str, dict[str, dict[str, int | float]]]
-Genes = StrPath | pa.Table
+Genes: TypeAlias = StrPath | pa.Table
 
 
 @overload

@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import pyarrow as pa
 
@@ -17,8 +17,8 @@ from jlink_fast.formats.predictions import read_predictions
 from jlink_fast.formats.pubtator import parse_corpus
 from jlink_fast.vocab.readers.gene_ids import HUMAN
 
-Gold = StrPath | Iterable[AnnotatedDocument]
-Predicted = StrPath | pa.Table | Iterable[AnnotatedDocument]
+Gold: TypeAlias = StrPath | Iterable[AnnotatedDocument]
+Predicted: TypeAlias = StrPath | pa.Table | Iterable[AnnotatedDocument]
 
 _TAXON_NOTE = re.compile(rb"(\d+) ?\(tax:(\d+)\)", re.IGNORECASE)
 

@@ -38,7 +38,8 @@ _PUBLISHED = {
     ("geneid", "goterm"): "go",
     ("sourcecode", "targetcode"): "partner",
 }
-_GENE_HEADING = re.compile(r"(gene|id|geneid|conceptid|symbol|genesymbol|source|protein)[1a]?")
+_GENE_HEADING = re.compile(r"(gene|protein)[1a]?|(gene|concept|entrez)?id|(gene)?symbol|source")
+_TITLE_LINES = 3
 _TISSUE_ID = re.compile(r"\bBTO:\d+")
 
 
@@ -119,12 +120,13 @@ def _find_layout(head: list[Line]) -> _Layout:
     for headings, kind in _PUBLISHED.items():
         if header := find_header(head, headings):
             return _Layout(kind, header, *map(header.keys.index, headings))
-    for number, line in head:
+    content = [(number, line) for number, line in head if is_content(line)]
+    for number, line in content[: _TITLE_LINES + 1]:
         if delimiter := first_delimiter(line):
             keys = [heading_key(heading) for heading in line.split(delimiter)]
             if _GENE_HEADING.fullmatch(keys[0]):
                 return _Layout(None, Header(number, delimiter, keys), 0, 1)
-    first = next((line for _, line in head if is_content(line)), "")
+    first = content[0][1] if content else ""
     header = Header(0, first_delimiter(first) or "\t", [])
     # The TISSUES database has no header: protein, symbol, BTO id, tissue, and the evidence.
     if _TISSUE_ID.search("".join(first.split(header.delimiter)[2:3])):

@@ -10,13 +10,15 @@ from jlink_fast.vocab.readers.merging import Concept, vocabulary_of
 
 TREES = {"Disease": ("C", "F03"), "Chemical": ("D",)}
 _SUPPLEMENT_CLASSES = {"Chemical": "1", "Disease": "3"}
-# One species' gene product, such as "IL6 protein, human" or "CelA endoglucanase, Bacillus subtilis".
+# One species' gene product: "IL6 protein, human", "beta-lactamase VEB-1, E coli", "tetraspanin-7, mouse".
 _GENE_PRODUCT = re.compile(
-    r"(?i:protein|RNA|antigen|allergen|receptor|enzyme|[a-z]{3}ase)s?( [\w-]{1,3})?, "
-    r"(?!(?i:recombinant|synthetic|chimeric|pegylated|type)\b)"
-    r"([A-Za-z][a-z]{2,}|[A-Z] [a-z]{3}|[A-Z]{3})[\w .'/-]*$"
-    r"|(protein|RNA), [A-Z][a-z]{2,}[^,]*$"
-    r"|, (human|mouse|rat|zebrafish|Xenopus|Drosophila|Arabidopsis|C elegans|S cerevisiae|S pombe)$"
+    r"\b([Pp]rotein|microRNA|RNA)s?, (?!recombinant|synthetic|chimeric)[A-Za-z][^,]*[^-,]$"
+    r"|([Pp]rotein|RNA|antigen|allergen|receptor|enzyme|[a-z]{3}ase|factor|transporter)s?\b.*, "
+    r"(?!Type|Class|Recombinant)([A-Z][a-z]{2,}|[A-Z] [a-z]{3,}|bovine|porcine|chicken|plant|bacteria)"
+    r"\b[^,]*$"
+    r"|, (mouse|rat|zebrafish|Xenopus|Drosophila|Arabidopsis|C elegans|S cerevisiae|S pombe)$"
+    # Human hormones and blood products are also drugs.
+    r"|^(?!.*(insulin|interferon|globulin|albumin|hormone)(?!.*receptor)).*, human$"
 )
 
 

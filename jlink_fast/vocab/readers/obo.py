@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-import fastobo
+import fastobo  # type: ignore[import-untyped]
 import pyarrow as pa
 
 from jlink_fast.errors import JLinkError
@@ -118,7 +118,7 @@ def _retired_ids(terms: Iterable[_Term]) -> dict[str, list[str]]:
     replaced = {
         term.concept.concept_id: term for term in terms if term.is_obsolete and len(term.replaced_by) == 1
     }
-    retired = defaultdict(list)
+    retired: dict[str, list[str]] = defaultdict(list)
     for old, term in replaced.items():
         current, seen = old, set()
         while current in replaced and current not in seen:
