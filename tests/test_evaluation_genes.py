@@ -50,6 +50,7 @@ def counts(scores, level):
     [
         "1\t10\tZIP\tzipper\n1\t21\tZap\n",
         "1\t10\n1\t21\n",
+        "My list, 2024\n\n1.0\t10.0\n1.0\t21.0\n",
         "\ufeffMy list\r\nPMID;Gene ID;Name\r\n1 ; 10 ; ZIP\r\n;;\r\n1;NCBIGene:21;Zap\r\n",
     ],
 )
@@ -64,6 +65,8 @@ def test_a_gene_list_counts_predictions_in_abstracts_that_it_lacks(saved, caplog
 def test_a_faulty_gene_list_names_its_line(saved):
     with pytest.raises(JLinkError, match="list, line 2: 'ZIP' is not an NCBI Gene id"):
         evaluate(saved("list", "1\t10\n1\tZIP\n"), mentions())
+    with pytest.raises(JLinkError, match="list, line 1: 'ZIP'"):
+        evaluate(saved("list", "1\tZIP\n1\t10\n"), mentions())
 
 
 @pytest.mark.parametrize(

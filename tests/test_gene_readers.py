@@ -69,6 +69,7 @@ def test_gene_info_however_it_is_saved(saved, genes, content):
     ("content", "message"),
     [
         (HEADER, "no genes"),
+        (HEADER + ROWS.replace("zipper 1", "zipper\t1"), "line 2: more columns"),
         (HEADER + ROWS + "9606\t7\tCUT\t-", "line 8: a gene needs"),
         (HEADER + ROWS.replace("9606", "human"), "line 2: 'human' is not an NCBI Taxonomy id"),
         (HEADER + ROWS.replace("\t1\tZIP", "\tone\tZIP"), "line 2: 'one' is not an NCBI Gene id"),
@@ -81,7 +82,9 @@ def test_faults_in_genes(saved, content, message):
 
 
 def test_the_first_tables_species_and_location_win(saved, genes):
-    own = read_vocabulary(saved("own.csv", "id,name,taxon_id,location\n1,Mine,,9q9\n8,New,10116,\n"), "Gene")
+    own = read_vocabulary(
+        saved("own.csv", "id,name,taxon_id,location\n1.0,Mine,,9q9\n8,New,10116,\n"), "Gene"
+    )
     merged = merge_vocabularies([own, genes]).select(["name", "taxon_id", "location"]).to_pylist()
     assert [tuple(row.values()) for row in merged[:2]] == [("Mine", 9606, "9q9"), ("New", 10116, None)]
 
@@ -141,6 +144,11 @@ def test_partners_go_both_ways_and_can_be_held_out_by_citation(saved, genes):
     assert len(read_knowledge("partner", path, genes)) == 4
     kept = read_knowledge("partner", path, genes, without_pmids={"7"})
     assert pairs(kept) == [("1", "NCBIGene:2"), ("2", "NCBIGene:1")]
+
+
+def test_partners_that_pair_nothing_are_refused(saved, genes):
+    with pytest.raises(JLinkError, match="no row pairs two genes"):
+        read_knowledge("partner", saved("partners", "1\tliver\n"), genes)
 
 
 def test_unknown_and_ambiguous_genes_are_counted_once(saved, genes, caplog):

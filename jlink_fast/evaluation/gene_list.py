@@ -8,6 +8,7 @@ from jlink_fast.errors import JLinkError
 from jlink_fast.evaluation.mentions import GENE, Mention
 from jlink_fast.vocab.readers.delimited import (
     HEAD_LINES,
+    TITLE_LINES,
     Header,
     Line,
     find_header,
@@ -18,17 +19,22 @@ from jlink_fast.vocab.readers.delimited import (
 from jlink_fast.vocab.readers.gene_ids import parse_gene_id
 
 # A PubTator annotation also starts with two numbers, but has a third.
-_ROW = re.compile(r'[" ]*[^\s|,;"]+[" ]*([\t,;])[" ]*(?i:NCBIGene:)?\d+[" ]*($|\1(?!\d+\1))')
+_ROW = re.compile(r'[" ]*[^\s|,;"]+[" ]*([\t,;])[" ]*(?i:NCBIGene:)?\d+(?:\.0)?[" ]*($|\1(?!\d+\1))')
 
 
 def read_gene_list(lines: Iterator[Line], name: str) -> list[Mention] | None:
     """A mention without a span for each row. None if this is not a gene list."""
     head = list(islice(lines, HEAD_LINES))
-    first = next((line for _, line in head if is_content(line)), "")
+    opening = [(number, line) for number, line in head if is_content(line)][: TITLE_LINES + 1]
+    if any("|t|" in line for _, line in opening):
+        return None
     if header := find_header(head, ("pmid", "geneid")):
         document, gene = header.keys.index("pmid"), header.keys.index("geneid")
-    elif _ROW.match(first):
-        header, document, gene = Header(0, first_delimiter(first) or "\t", []), 0, 1
+    elif rows := [(number, line) for number, line in opening if _ROW.match(line)]:
+        number, line = rows[0]
+        # A line that starts as the rows do is a faulty row, not a title.
+        first = min([number, *(above for above, text in opening if re.match(r"\d+[\t,;]", text))])
+        header, document, gene = Header(first - 1, first_delimiter(line) or "\t", []), 0, 1
     else:
         return None
     mentions = []
@@ -38,5 +44,9 @@ def read_gene_list(lines: Iterator[Line], name: str) -> list[Mention] | None:
         if len(cells) <= last or not cells[document]:
             raise JLinkError(f"{place}: a row needs a PMID and a gene id; add what is missing")
         text = "".join(cells[last + 1 : last + 2])
-        mentions.append(Mention(cells[document], 0, 0, text, GENE, (parse_gene_id(cells[gene], place),)))
+        mentions.append(
+            Mention(
+                cells[document].removesuffix(".0"), 0, 0, text, GENE, (parse_gene_id(cells[gene], place),)
+            )
+        )
     return mentions

@@ -12,6 +12,7 @@ Line = tuple[int, str]
 Row = tuple[int, list[str]]
 
 HEAD_LINES = 100  # searched for a header; CTD's notice takes about 30
+TITLE_LINES = 3  # the most that are passed over where no header says what they are
 _DELIMITER = re.compile("[\t,;]")
 _QUOTED_CELL = re.compile(r' *"((?:[^"]|"")*)" *')
 # NCBI's header until 2016: headings joined by spaces, above tab-separated rows.

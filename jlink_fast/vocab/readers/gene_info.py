@@ -48,6 +48,8 @@ def read_gene_info(header: Header, head: list[Line], rest: Iterator[Line], name:
         row = {key: cell for key, cell in zip(header.keys, cells, strict=False) if cell != "-"}
         if len(cells) < width or not row.get("symbol"):
             raise JLinkError(f"{place}: a gene needs a symbol and {width} columns; download the file again")
+        if header.line and any(cells[len(header.keys) :]):
+            raise JLinkError(f"{place}: more columns than the header has; download the file again")
         gene = Concept(
             parse_gene_id(row.get("geneid", ""), place),
             row["symbol"],

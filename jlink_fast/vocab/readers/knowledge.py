@@ -14,6 +14,7 @@ from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.files import StrPath, display_name, numbered_lines, open_input
 from jlink_fast.vocab.readers.delimited import (
     HEAD_LINES,
+    TITLE_LINES,
     Header,
     Line,
     find_header,
@@ -39,7 +40,6 @@ _PUBLISHED = {
     ("sourcecode", "targetcode"): "partner",
 }
 _GENE_HEADING = re.compile(r"(gene|protein)[1a]?|(gene|concept|entrez)?id|(gene)?symbol|source")
-_TITLE_LINES = 3
 _TISSUE_ID = re.compile(r"\bBTO:\d+")
 
 
@@ -78,6 +78,8 @@ def read_knowledge(
     if kind != "partner":
         return knowledge_table((found[gene], kind, value) for gene, value in pairs if gene in found)
     partners = [(found[a], found[b]) for a, b in pairs if a in found and b in found and found[a] != found[b]]
+    if not partners:
+        raise JLinkError(f"{name}: no row pairs two genes of the vocabulary; check the partners' column")
     return knowledge_table(row for a, b in partners for row in ((a, kind, b), (b, kind, a)))
 
 
@@ -121,7 +123,7 @@ def _find_layout(head: list[Line]) -> _Layout:
         if header := find_header(head, headings):
             return _Layout(kind, header, *map(header.keys.index, headings))
     content = [(number, line) for number, line in head if is_content(line)]
-    for number, line in content[: _TITLE_LINES + 1]:
+    for number, line in content[: TITLE_LINES + 1]:
         if delimiter := first_delimiter(line):
             keys = [heading_key(heading) for heading in line.split(delimiter)]
             if _GENE_HEADING.fullmatch(keys[0]):

@@ -137,5 +137,8 @@ def _read_cells(lines: Iterator[Line], layout: _Layout, name: str) -> list[str]:
 
 def _to_curies(ids: pa.Array, entity_type: str) -> pa.Array:
     distinct = ids.unique()
-    curies = pa.array([to_curie(identifier, entity_type) for identifier in distinct.to_pylist()], pa.string())
+    # Spreadsheets and pandas write the gene 3569 as 3569.0.
+    numbers_are_genes = to_curie("1", entity_type) != "1"
+    spelled = pc.replace_substring_regex(distinct, r"^(\d+)\.0+$", r"\1") if numbers_are_genes else distinct
+    curies = pa.array([to_curie(identifier, entity_type) for identifier in spelled.to_pylist()], pa.string())
     return curies.take(pc.index_in(ids, distinct))
