@@ -3,7 +3,7 @@
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING, empty_table, find_or_add, pair_key
-from jlink_fast.kernels.jit import helper, int64, kernel
+from jlink_fast.kernels.jit import helper, int64, is_either, kernel
 from jlink_fast.kernels.lattice import ALIGNED, Lattice
 from jlink_fast.kernels.state import CHOICE, EDGE, NODE, SAME_CONCEPT, SAME_TEXT, SAME_TEXT_AND_CONCEPT, Graph
 
@@ -39,7 +39,7 @@ def _connect(lattice: Lattice, by_text: np.ndarray, graph: Graph) -> None:
             choice.counters[SAME_CONCEPT] = option.counter
             for tie in range(SAME_TEXT_AND_CONCEPT, SAME_CONCEPT + 1):
                 choice.following[tie] = MISSING
-                if choice.counters[tie] not in (MISSING, position):
+                if not is_either(choice.counters[tie], MISSING, position):
                     head = graph.options[choice.counters[tie]]
                     choice.following[tie], head.following[tie] = head.following[tie], position
 

@@ -52,6 +52,12 @@ def view_helper(function: Function) -> Function:
     return numba.njit(inline="always", no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
+@helper
+def is_either(value: int, one: int, other: int) -> bool:
+    """`in` needs a tuple of one type."""
+    return (value == one) | (value == other)
+
+
 def frozen(array: np.ndarray) -> np.ndarray:
     """A read-only view. Read-only and writable arrays compile separately, so inputs pick one."""
     view = array.view()

@@ -6,7 +6,7 @@ import numpy as np
 
 from jlink_fast.kernels.fit_proposer import FeatureLists
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import helper, int64, kernel, subroutine
+from jlink_fast.kernels.jit import helper, int64, is_either, kernel, subroutine
 from jlink_fast.kernels.search import search
 from jlink_fast.kernels.state import TIES, Graph, Scores, State, add, remove, tie_change
 
@@ -132,7 +132,7 @@ def gather_towards_gold(examples: Examples, learner: Learner, scratch: Scratch, 
     spans = range(graph.document_starts[document], graph.document_starts[document + 1])
     for span in spans:
         option = int64(state.chosen[span])
-        if option not in (gold[span], MISSING):
+        if not is_either(option, gold[span], MISSING):
             remove(graph, state, option)
             gather_option(examples, learner, state, option, -1.0)
             wanted -= learner.margin * examples.values[option] - examples.odds[span]

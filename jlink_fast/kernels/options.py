@@ -6,7 +6,7 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import ALONE, ANY_TAXON, Bags, Dictionary, is_entry_of
 from jlink_fast.kernels.hashing import MISSING, ZERO
-from jlink_fast.kernels.jit import Record, helper, int64, record
+from jlink_fast.kernels.jit import Record, helper, int64, is_either, record
 
 WAY_NAMES = (
     "exact",
@@ -111,7 +111,7 @@ def offer_concept(offers: Offers, span: Record, concept: int, taxon: int, way: i
 
 @helper
 def may_be_of(span: Record, taxon: int) -> bool:
-    return span.taxon in (ANY_TAXON, taxon)
+    return is_either(span.taxon, ANY_TAXON, taxon)
 
 
 @helper
@@ -149,7 +149,7 @@ def start_bundle(offers: Offers) -> int:
 @helper
 def add_to_bundle(offers: Offers, bundle: int, concept: int) -> None:
     for part in range(MAX_PARTS):
-        if offers.bundles[bundle, part] in (NO_CONCEPT, concept):
+        if is_either(offers.bundles[bundle, part], NO_CONCEPT, concept):
             offers.bundles[bundle, part] = concept
             return
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import Dictionary
 from jlink_fast.kernels.hashing import MISSING, empty_table, find, find_or_add, pair_key
-from jlink_fast.kernels.jit import Key, Record, helper, int64, kernel, record
+from jlink_fast.kernels.jit import Key, Record, helper, int64, is_either, kernel, record
 from jlink_fast.kernels.lattice import is_likely
 from jlink_fast.kernels.options import NO_CONCEPT, PREFIXED
 
@@ -55,7 +55,7 @@ def _survey(
         if is_likely(span):
             tally.seen += 1
             option.mentions, option.later = tally.mentions, tally.mentions - tally.seen
-        is_counted = tally.texts > 0 and span.group in (tally.groups[0], tally.groups[1])
+        is_counted = tally.texts > 0 and is_either(span.group, tally.groups[0], tally.groups[1])
         option.other_texts = min(tally.texts - is_counted, 2)
         if not names_exactly(option) or span.end_option - span.first_option > 2:
             parent = _parent_counter(dictionary, counters, span, option)
@@ -70,7 +70,7 @@ def _survey(
 def _count_text(tally: Record, group: int) -> None:
     if tally.texts == 0:
         tally.texts, tally.groups[0], tally.groups[1] = 1, group, group
-    elif group not in (tally.groups[0], tally.groups[1]):
+    elif not is_either(group, tally.groups[0], tally.groups[1]):
         tally.groups[1] = group if tally.texts == 1 else tally.groups[1]
         tally.texts = min(tally.texts + 1, 3)
 

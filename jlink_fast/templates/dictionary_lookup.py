@@ -1,7 +1,7 @@
 """Dictionary lookup: whether the span is a name, and how each concept was found for it."""
 
 from jlink_fast.kernels.features import Sink, emit
-from jlink_fast.kernels.jit import Record, helper, int64
+from jlink_fast.kernels.jit import Record, helper, int64, is_either
 from jlink_fast.kernels.options import NO_CONCEPT, PARENT, RETRIEVED
 from jlink_fast.templates.levels import name_level
 from jlink_fast.templates.scene import Scene
@@ -31,6 +31,6 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
         return
     emit(sink, owner, WAY, option.way, option.source, option.is_inherited)
     emit(sink, owner, RANK, option.way, min(option.rank, 4))
-    if option.way in (RETRIEVED, PARENT):
+    if is_either(option.way, RETRIEVED, PARENT):
         for level in range(11, int(20 * option.similarity) + 1):
             emit(sink, owner, SIMILARITY, level)
