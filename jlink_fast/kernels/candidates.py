@@ -9,16 +9,18 @@ from jlink_fast.kernels.dictionary import (
     NO_TAXON,
     Bags,
     Dictionary,
+    bag_has_type,
     is_known_as,
     variant_key,
 )
-from jlink_fast.kernels.hashing import MISSING, find
-from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, subroutine
+from jlink_fast.kernels.hashing import MISSING, ZERO, constant_key, find
+from jlink_fast.kernels.jit import FULL, Key, Record, helper, int64, kernel, subroutine
 from jlink_fast.kernels.options import (
     BUNDLE,
     BUNDLES,
     EXACT,
     FIRST_OWN,
+    FOREIGN,
     MAX_OPTIONS,
     MAX_PARTS,
     NAMESAKE,
@@ -34,6 +36,7 @@ from jlink_fast.kernels.options import (
     VARIANT,
     Offers,
     add_to_bundle,
+    has_room,
     may_be_of,
     new_option,
     offer_bag,
@@ -46,6 +49,7 @@ from jlink_fast.kernels.retrieve import NOTHING, Hits
 from jlink_fast.kernels.tokenise import Text
 from jlink_fast.kernels.variants import variant_keys
 
+_MEMBER_CODES = tuple(map(constant_key, ("1", "2", "a", "alpha")))
 _MAX_PARENTS = 2  # of the best retrieved names
 
 
@@ -86,6 +90,8 @@ def _list_options(
             if origin != MISSING and span.taxon != NO_TAXON:
                 inherited_end = counts[OPTIONS]
                 _offer_candidates(text, dictionary, bags, found, offers, span, spans[origin], items)
+        if span.document_species & ~dictionary.types[span.type].species and has_room(offers):
+            new_option(offers, int64(NO_CONCEPT), int64(NO_TAXON), int64(FOREIGN))
         span.end_option, span.has_bundle = counts[OPTIONS], False
         for position in range(span.first_option, span.end_option):
             option = offers.options[position]
@@ -113,6 +119,11 @@ def _offer_candidates(
     offer_bag(dictionary, bags, offers, span, int64(origin.bag), int64(REORDERED))
     if is_gene:
         _offer_variants(text, dictionary, bags, offers, span, origin)
+        origin.members = _count_members(dictionary, bags, origin)
+    if not is_name and origin.words > 2:
+        bag = int64(find(bags.table, _key_without_brackets(text, origin)))
+        if bag != origin.bag:
+            offer_bag(dictionary, bags, offers, span, bag, int64(VARIANT))
     is_matched = is_name or offers.counts[OPTIONS] > first
     if origin.words > 1 and is_compound(text, origin):
         for taxon in dictionary.taxa if is_gene else dictionary.taxa[:1]:
@@ -130,6 +141,26 @@ def _offer_candidates(
         )
     if is_gene:
         _offer_namesakes(dictionary, offers, span, first)
+
+
+@helper
+def _count_members(dictionary: Dictionary, bags: Bags, span: Record) -> int:
+    count = 0
+    for code in _MEMBER_CODES:
+        count += bag_has_type(dictionary, bags, find(bags.table, span.bag_key + code), span.type)
+    return count
+
+
+@helper
+def _key_without_brackets(text: Text, span: Record) -> Key:
+    """Of "angiotensin converting enzyme (ACE) inhibitor", as a bag."""
+    key, depth = ZERO, 0
+    for token in range(span.first, span.last + 1):
+        word = text.words[text.tokens[token].word]
+        depth = max(depth - word.closed, 0) + (word.opened if word.has_space else 0)
+        if not (word.is_gap or word.is_stop or depth):
+            key += word.stem_key
+    return key
 
 
 @helper

@@ -14,6 +14,7 @@ from jlink_fast.kernels.options import MAX_PARTS, SPLIT, Offers, add_to_bundle, 
 from jlink_fast.kernels.tokenise import Text, number_of
 
 _MAX_SHARED_WORDS = 4
+_MAX_RANGE_START = 20  # "p70-75" gives weights
 FIRST, LAST = range(2)  # an item's tokens
 
 
@@ -38,7 +39,7 @@ def _is_range(text: Text, dash: int) -> bool:
     if text.words[text.tokens[dash].word].mark != ord("-"):
         return False
     low, high = number_of(text, dash - 1), number_of(text, dash + 1)
-    return low != MISSING and 0 < high - low < MAX_PARTS
+    return 0 <= low <= _MAX_RANGE_START and 0 < high - low < MAX_PARTS
 
 
 @subroutine

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jlink_fast.kernels.hashing import BYTE_BASE
+from jlink_fast.kernels.hashing import constant_polynomial
 from jlink_fast.kernels.jit import Key, helper
 
 NO_CUE, CONJUNCTION, INTERACTION, CHROMOSOME, FILLER, DEFINING, REAGENT, WHERE = range(8)
@@ -64,13 +64,11 @@ def species_of(taxon: int) -> int:
     return sum(1 << place for place, own in enumerate(SPECIES_TAXA) if own == taxon != 0)
 
 
-def _polynomial(word: str) -> int:
-    return sum(byte * int(BYTE_BASE) ** power for power, byte in enumerate(word.encode()[::-1])) % 2**64
-
-
 def _tabulate() -> tuple[np.ndarray, np.ndarray]:
     classes = _WORDS | {cue: words for cue, (_, words) in enumerate(_SUBJECTS + _BYSTANDERS, FIRST_SPECIES)}
-    rows = sorted((_polynomial(word), cue) for cue, words in classes.items() for word in words.split())
+    rows = sorted(
+        (constant_polynomial(word), cue) for cue, words in classes.items() for word in words.split()
+    )
     return np.array([key for key, _ in rows], np.uint64), np.array([cue for _, cue in rows], np.int8)
 
 

@@ -29,6 +29,7 @@ CONCEPT = record(
     type=np.int32,
     names=np.int32,
     parent=np.int32,
+    facts=np.int32,  # how much background knowledge there is of it, or of a namesake
     taxon=np.int32,  # ANY_TAXON unless it is a gene
     species=np.int32,  # the taxon as a set of cues
     namesake=np.int32,  # the next in the ring of genes that have its symbol in other species; or itself

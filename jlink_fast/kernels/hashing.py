@@ -46,6 +46,16 @@ def word_key(data: np.ndarray, start: int, end: int) -> Key:
     return mix(polynomial(data, start, end))
 
 
+def constant_polynomial(word: str) -> int:
+    """`polynomial` in plain Python, for tables that are made on import."""
+    return sum(byte * int(BYTE_BASE) ** power for power, byte in enumerate(word.encode()[::-1])) % 2**64
+
+
+def constant_key(word: str) -> np.uint64:
+    with np.errstate(over="ignore"):
+        return mix.py_func(np.uint64(constant_polynomial(word)))  # type: ignore[attr-defined]
+
+
 @helper
 def extend_phrase(phrase: Key, word: Key) -> Key:
     return phrase * WORD_BASE + word

@@ -55,6 +55,7 @@ SPAN = record(
     taxon=np.int32,  # and the one that it must be of, ANY_TAXON or NO_TAXON
     sentence=np.int32,
     defined=np.int8,
+    members=np.int8,  # of a gene: how many of "1", "2", "a" and "alpha" would make it a name, as of a family
     has_bundle=np.bool_,  # one of its options has several concepts
     is_generic=np.bool_,  # it starts or ends a longer, likely span elsewhere
     fits_definition=np.bool_,  # it is exactly the words that a short form aligns with
@@ -142,7 +143,7 @@ def _describe_spans(text: Text, dictionary: Dictionary, proposals: np.ndarray, s
         span.defined, span.fits_definition, span.bracketed = NOT_DEFINED, False, MISSING
         span.near_species = span.sentence_species = span.document_species = 0
         span.main_species = span.listed_species = span.sentence = 0
-        span.taxon = ANY_TAXON
+        span.taxon, span.members = ANY_TAXON, 0
         if is_likely(span) and text.words[text.tokens[span.first - 1].word].opened:
             _mark_bracketed(spans, number)
 

@@ -20,8 +20,10 @@ WAY_NAMES = (
     "retrieved",
     "parent",
     "unlinked",
+    "foreign",
 )
-EXACT, REORDERED, VARIANT, PREFIXED, NAMESAKE, BUNDLE, SPLIT, SWAPPED, RETRIEVED, PARENT, UNLINKED = range(11)
+EXACT, REORDERED, VARIANT, PREFIXED, NAMESAKE, BUNDLE, SPLIT, SWAPPED, RETRIEVED, PARENT = range(10)
+UNLINKED, FOREIGN = 10, 11  # no concept; the second, for being a gene of a species that the model lacks
 NO_CONCEPT = -1
 MAX_OPTIONS = 32  # for one span
 MAX_PARTS = 8  # concepts of one option
@@ -45,6 +47,8 @@ OPTION = record(
     other_texts=np.int8,  # other likely texts that name it exactly
     relative=np.int8,
     rivals=np.int8,  # the span's other concepts of its taxon
+    namesake_way=np.int8,  # by which the span found the same gene in another species; else UNLINKED
+    is_outshone=np.bool_,  # more is known of a rival
     is_variant=np.bool_,  # the one candidate of the span in the brackets that follow
     # Background knowledge; `consult_knowledge` fills these in.
     location=np.int8,  # how exactly the text names its place on a chromosome

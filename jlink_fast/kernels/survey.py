@@ -6,7 +6,7 @@ from jlink_fast.kernels.dictionary import Dictionary
 from jlink_fast.kernels.hashing import MISSING, empty_table, find, find_or_add, pair_key
 from jlink_fast.kernels.jit import Key, Record, helper, int64, is_either, kernel, record
 from jlink_fast.kernels.lattice import is_likely
-from jlink_fast.kernels.options import NO_CONCEPT, PREFIXED
+from jlink_fast.kernels.options import NO_CONCEPT, PREFIXED, UNLINKED
 
 NO_RELATIVE, CHILD_NAMED, PARENT_NAMED = range(3)
 
@@ -62,8 +62,23 @@ def _survey(
             has_parent = parent != MISSING and tallies[parent].texts > 0
             option.relative = CHILD_NAMED if tally.has_child else PARENT_NAMED if has_parent else NO_RELATIVE
         option.rivals = _count_of_taxon(options, span, int64(option.taxon)) - 1
+        if option.taxon:
+            _compare_genes(dictionary, options, span, option)
         if span.bracketed != MISSING:
             option.is_variant = _is_only_candidate(options, spans[span.bracketed], option)
+
+
+@helper
+def _compare_genes(dictionary: Dictionary, options: np.ndarray, span: Record, option: Record) -> None:
+    concept = dictionary.concepts[option.concept]
+    option.namesake_way = UNLINKED
+    for rival in options[span.first_option : span.end_option]:
+        if rival.counter == MISSING or rival.concept == option.concept:
+            continue
+        if rival.concept == concept.namesake:
+            option.namesake_way = rival.way
+        elif rival.taxon == option.taxon and rival.way <= max(option.way, PREFIXED):
+            option.is_outshone |= dictionary.concepts[rival.concept].facts > concept.facts
 
 
 @helper

@@ -2,7 +2,7 @@
 
 from jlink_fast.kernels.features import Sink
 from jlink_fast.kernels.jit import kernel
-from jlink_fast.kernels.options import NO_CONCEPT
+from jlink_fast.kernels.options import UNLINKED
 from jlink_fast.templates import (
     abbreviation,
     annotation_prior,
@@ -10,6 +10,7 @@ from jlink_fast.templates import (
     coherence,
     concept_match,
     dictionary_lookup,
+    gene_match,
     known_name,
     linking,
     nil_evidence,
@@ -49,6 +50,7 @@ TEMPLATES = (
     concept_match.TEMPLATE,
     span_edges.TEMPLATE,
     species.TEMPLATE,
+    gene_match.TEMPLATE,
     background.NAME_WORDS,
 )
 FAMILIES = tuple(family for template in TEMPLATES for family in template.families)
@@ -88,6 +90,7 @@ def describe_options(scene: Scene, sink: Sink) -> None:
         linking.describe_option(sink, owner, option)
         if scene.dictionary.types[span.type].has_taxa:
             background.describe_option(sink, owner, option)
+            gene_match.describe_option(sink, owner, scene, span, option)
             species.describe_option(sink, owner, scene, span, option)
-            if option.concept == NO_CONCEPT:
+            if option.way == UNLINKED:
                 nil_evidence.describe_unlinked(sink, owner, scene, span)

@@ -11,7 +11,7 @@ TEMPLATE = Template("dictionary_lookup", 1)
 NAME = TEMPLATE.feature("type, source, acronym", TEXT, NUMBER, NUMBER)
 WAY = TEMPLATE.feature("way, source, inherited", NUMBER, NUMBER, NUMBER)
 RANK = TEMPLATE.feature("way, rank", NUMBER, NUMBER)
-NO_LINK = TEMPLATE.feature("unlinked: best way, acronym", NUMBER, NUMBER)
+NO_LINK = TEMPLATE.feature("unlinked: way, best way, acronym", NUMBER, NUMBER, NUMBER)
 SIMILARITY = TEMPLATE.feature("similarity reaches (twentieths)", NUMBER)
 
 
@@ -27,7 +27,7 @@ def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
 def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
     if option.concept == NO_CONCEPT:
         best_way = scene.options[min(span.first_option + 1, span.end_option - 1)].way
-        emit(sink, owner, NO_LINK, best_way, span.is_acronym)
+        emit(sink, owner, NO_LINK, option.way, best_way, span.is_acronym)
         return
     emit(sink, owner, WAY, option.way, option.source, option.is_inherited)
     emit(sink, owner, RANK, option.way, min(option.rank, 4))

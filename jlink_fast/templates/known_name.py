@@ -17,6 +17,7 @@ COVERED = TEMPLATE.feature("place in the longest name, share annotated, type", N
 LONG_FORM = TEMPLATE.feature("place in a long form", NUMBER)
 MATCH = TEMPLATE.feature("type, name, acronym", TEXT, NUMBER, NUMBER)
 MATCH_SIZE = TEMPLATE.feature("type, source, tokens", TEXT, NUMBER, NUMBER)
+MATCH_FORM = TEMPLATE.feature("type, source, letters and capitals and final number", TEXT, NUMBER, NUMBER)
 MATCH_NESTING = TEMPLATE.feature("type, source, inside another", TEXT, NUMBER, NUMBER)
 DEFINED = TEMPLATE.feature("short form: aligned, known", NUMBER, NUMBER)
 LONG_FORM_NAME = TEMPLATE.feature("long form: type, name, extent", TEXT, NUMBER, NUMBER)
@@ -75,13 +76,17 @@ def describe_matches(
         is_extended = number + 1 < len(matches) and matches[number + 1].first == match.first
         nesting = 2 * (match.last <= reach) + is_extended
         reach = max(reach, match.last)
-        acronym = is_acronym(read_run(text, match.first, match.last))
+        run = read_run(text, match.first, match.last)
+        first, last = text.words[text.tokens[match.first].word], text.words[text.tokens[match.last].word]
+        acronym = is_acronym(run)
+        form = 100 * min(run.letters, 6) + 10 * (first.has_capital + first.all_capitals) + (last.letters == 0)
         for entity_type in range(len(dictionary.types)):
             type_key = dictionary.types[entity_type].key
             level = name_level(dictionary, int64(match.name), entity_type)
             if level:
                 emit(sink, number, MATCH, type_key, level, acronym)
                 emit(sink, number, MATCH_SIZE, type_key, level // 100, min(match.last - match.first, 4))
+                emit(sink, number, MATCH_FORM, type_key, level // 100, form)
                 emit(sink, number, MATCH_NESTING, type_key, level // 100, nesting)
         if match.definition != MISSING:
             definition = findings.definitions[match.definition]

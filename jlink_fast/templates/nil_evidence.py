@@ -8,6 +8,7 @@ from jlink_fast.kernels.cues import FIRST_SPECIES
 from jlink_fast.kernels.features import Sink, emit, quote_spelling, quote_tokens
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import Key, Record, helper, int64
+from jlink_fast.kernels.options import SWAPPED
 from jlink_fast.templates.levels import unsuitable_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
@@ -26,6 +27,9 @@ SUFFIX = TEMPLATE.feature("suffix", TEXT)
 BLACKLISTED = TEMPLATE.feature("name's share without a concept", NUMBER)
 BLACKLISTED_WORD = TEMPLATE.feature("word's share without a concept, last, alone", NUMBER, NUMBER, NUMBER)
 MORE_SPECIFIC = TEMPLATE.feature("a more specific mention nearby")
+MEMBERS = TEMPLATE.feature("members, ends in a code", NUMBER, NUMBER)
+BEST = TEMPLATE.feature("first candidate's way and source, ends in a code", NUMBER, NUMBER, NUMBER)
+CANDIDATES = TEMPLATE.feature("first candidate's way and rivals, long", NUMBER, NUMBER, NUMBER)
 LONG_FORM = TEMPLATE.feature("long form: last word", TEXT)
 LONG_FORM_KIND = TEMPLATE.feature("long form: plural, last word's share without a concept", NUMBER, NUMBER)
 
@@ -65,6 +69,10 @@ def describe_unlinked(sink: Sink, owner: int, scene: Scene, span: Record) -> Non
         word = text.words[text.tokens[token].word]
         if not word.is_gap:
             emit(sink, owner, BLACKLISTED_WORD, _word_level(scene, word, kind), token == last, first == last)
+    emit(sink, owner, MEMBERS, span.members, last_word.is_code)
+    best = scene.options[min(span.first_option + 1, span.end_option - 1)]
+    emit(sink, owner, BEST, min(best.way, SWAPPED), best.source, last_word.is_code)
+    emit(sink, owner, CANDIDATES, min(best.way, SWAPPED), min(best.rivals, 3), span.letters > 8)
     if span.is_generic:
         emit(sink, owner, MORE_SPECIFIC)
     if span.long_form != MISSING:

@@ -1,8 +1,9 @@
 """Species: what the document names, and the symbol's case ("IL6" is human, "Il6" is a mouse's)."""
 
+from jlink_fast.kernels.cues import SUBJECT_SPECIES
 from jlink_fast.kernels.features import Sink, emit, quote_spelling
 from jlink_fast.kernels.jit import Record, helper, int64
-from jlink_fast.kernels.options import NAMESAKE, NO_CONCEPT, PREFIXED
+from jlink_fast.kernels.options import FOREIGN, NAMESAKE, NO_CONCEPT, PREFIXED
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 
@@ -12,8 +13,11 @@ TAXON = TEMPLATE.feature("taxon, any known species is named", NUMBER, NUMBER)
 MAIN = TEMPLATE.feature("its own is the main one, another known one is", NUMBER, NUMBER)
 CASE = TEMPLATE.feature("taxon, case, way", NUMBER, NUMBER, NUMBER)
 PREFIX = TEMPLATE.feature("taxon, prefix", NUMBER, TEXT)
-FOREIGN = TEMPLATE.feature(
-    "unlinked: nearness of an unknown species, of a known one, main", NUMBER, NUMBER, NUMBER
+UNKNOWN_SUBJECT = TEMPLATE.feature(
+    "foreign: nearness of a species that is no bystander, case", NUMBER, NUMBER
+)
+UNKNOWN = TEMPLATE.feature(
+    "foreign: nearness of an unknown species, of a known one, main", NUMBER, NUMBER, NUMBER
 )
 
 
@@ -39,8 +43,10 @@ def _case(scene: Scene, span: Record) -> int:
 def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
     known = int64(scene.dictionary.types[span.type].species)
     if option.concept == NO_CONCEPT:
-        is_main = span.main_species & ~known != 0
-        emit(sink, owner, FOREIGN, _nearness(span, ~known), _nearness(span, known), is_main)
+        if option.way == FOREIGN:
+            is_main = span.main_species & ~known != 0
+            emit(sink, owner, UNKNOWN, _nearness(span, ~known), _nearness(span, known), is_main)
+            emit(sink, owner, UNKNOWN_SUBJECT, _nearness(span, ~known & SUBJECT_SPECIES), _case(scene, span))
         return
     own = int64(scene.dictionary.concepts[option.concept].species)
     others, case = known & ~own, _case(scene, span)

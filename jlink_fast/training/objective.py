@@ -6,7 +6,7 @@ import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.lattice import Lattice
-from jlink_fast.kernels.options import NO_CONCEPT
+from jlink_fast.kernels.options import FOREIGN, NO_CONCEPT
 from jlink_fast.training.gold import GoldMention
 from jlink_fast.training.settings import Settings
 
@@ -41,16 +41,19 @@ def judge(lattice: Lattice, mentions: list[GoldMention], types: np.ndarray, conc
                 offered = (
                     {concept} if bundle == MISSING else set(lattice.bundles[bundle].tolist()) - {NO_CONCEPT}
                 )
-                # The same gene in another species gets its row without being chosen.
-                gold = {
-                    each for each in mention.concepts if concept == NO_CONCEPT or taxa[each] == taxa[concept]
-                }
+                # Of a gene in several species, the first one counts.
+                gold = {each for each in mention.concepts if taxa[each] == taxa[mention.concepts[0]]}
                 if not mention.concepts:
                     gold = offered if is_unknown else {NO_CONCEPT}
                 if overlap > verdicts.overlap[position]:
                     verdicts.overlap[position] = overlap
                     verdicts.agreement[position] = 2 * len(offered & gold) / (len(offered) + len(gold))
-                    verdicts.is_sound[position] = overlap == 1 and offered <= gold
+                    verdicts.is_sound[position] = overlap == 1 and offered <= gold.union(mention.concepts)
+                    # Either reason for no concept gives the same row, but only one is the cause.
+                    if concept == NO_CONCEPT and not (mention.concepts or is_unknown):
+                        verdicts.agreement[position] = (
+                            options["way"][position] == FOREIGN
+                        ) == mention.lacks_concept
     return verdicts
 
 

@@ -17,6 +17,7 @@ class Settings(NamedTuple):
     epochs: int = 10
     rate: float = 0.06
     lexical_rate: float = 0.5  # times `rate`, for features that name a text or a concept
+    adaptive: float = 0.0
     margin: float = 4.0
     # What a mention adds to the objective, where a right one adds 1.
     unlinked_value: float = 0.5

@@ -11,7 +11,7 @@ from jlink_fast.kernels.characters import character_table
 from jlink_fast.kernels.dictionary import ANY_TAXON, CORPUS_ONLY, Bags, Dictionary, Terms
 from jlink_fast.kernels.hashing import MISSING, build_table, phrase_keys
 from jlink_fast.kernels.jit import frozen
-from jlink_fast.kernels.knowledge import Knowledge
+from jlink_fast.kernels.knowledge import CLUE_KINDS, GO, Knowledge
 from jlink_fast.kernels.retrieve import Retrieval
 from jlink_fast.vocab import counts as counted
 from jlink_fast.vocab.arrays import distinct_pairs, expand, group_starts, records, sorted_distinct
@@ -89,6 +89,9 @@ def build_index(vocabularies: Vocabularies, counts: pa.Table, knowledge: pa.Tabl
     )
     swaps = _mine_lexicon(rows, linked[rows.is_attested[linked]], lexicon, dictionary)
     uses = _count_uses(rows, lexicon.terms, dictionary.concepts["type"], (len(lexicon.stem_keys), len(types)))
+    background = build_knowledge(concepts, knowledge, *_telling_words(rows, genes, lexicon))
+    facts = np.diff(background.clue_starts)[GO::CLUE_KINDS] + np.diff(background.partner_starts)
+    dictionary.concepts["facts"] = np.maximum(facts, facts[dictionary.concepts["namesake"]])
     index = Index(
         characters=character_table(),
         dictionary=_frozen(dictionary),
@@ -99,7 +102,7 @@ def build_index(vocabularies: Vocabularies, counts: pa.Table, knowledge: pa.Tabl
         retrieval=_frozen(
             build_retrieval(bag_terms, bag_has_type, lexicon.stem_keys, lexicon.stems, lexicon.is_code)
         ),
-        knowledge=_frozen(build_knowledge(concepts, knowledge, *_telling_words(rows, genes, lexicon))),
+        knowledge=_frozen(background),
         concepts=concepts.select(["concept_id", "name", "taxon_id", "branch", "type"]),
         bag_spellings=pc.binary_join(spelled, pa.scalar(" ", pa.large_string())),
     )
