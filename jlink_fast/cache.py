@@ -12,6 +12,7 @@ import platformdirs
 
 # All that compiled code depends on. Numba alone would miss an edit to a callee in another file.
 _KERNEL_FOLDERS = ("kernels", "templates")
+_MAX_INDEXES = 8
 
 
 @functools.cache
@@ -47,6 +48,12 @@ def _roots() -> Iterator[tuple[Path, bool]]:
 def code_digest(*folders: str) -> str:
     digest = hashlib.sha256()
     for folder in folders:
-        for source in sorted((Path(__file__).parent / folder).glob("*.py")):
+        for source in sorted((Path(__file__).parent / folder).rglob("*.py")):
             digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
+
+
+def evict_indexes(folder: Path) -> None:
+    """Makes room for one more. Each change of vocabulary makes an index, and each is large."""
+    for index in sorted(folder.glob("*.index"), key=lambda path: -path.stat().st_atime)[_MAX_INDEXES - 1 :]:
+        index.unlink()

@@ -11,9 +11,9 @@ from jlink_fast.corpus import AnnotatedDocument
 def add_retired_ids(
     vocabulary: pa.Table, entity_type: str, documents: Iterable[AnnotatedDocument]
 ) -> pa.Table:
-    """A retired MeSH id stands for the one concept that its mentions most often name exactly.
+    """A retired MeSH id, or an OMIM id, stands for the one concept that its mentions most often name exactly.
 
-    Most are supplementary records that became descriptors. The others stay unknown, and teach no link.
+    Most retired ones are supplementary records that became descriptors. The others stay unknown, and teach no link.
     """
     concepts = vocabulary.to_pydict()
     current = set(concepts["concept_id"])
@@ -25,7 +25,7 @@ def add_retired_ids(
     for document in documents:
         for start, end, kind, ids in document.annotations:
             name = document.text[start:end]
-            is_retired = len(ids) == 1 and ids[0].startswith("MESH:") and ids[0] not in current
+            is_retired = len(ids) == 1 and ids[0] not in current
             if (
                 kind == entity_type
                 and is_retired

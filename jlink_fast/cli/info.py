@@ -1,8 +1,12 @@
 """`jlink-fast info`"""
 
+from typing import Any
+
 from jlink_fast.cli.messages import counted, printable
 from jlink_fast.cli.options import ModelFolder
 from jlink_fast.cli.scores import format_scores
+
+_KNOWLEDGE = {"go": "GO terms", "interactions": "Interactions", "tissues": "Tissues"}
 
 
 def info(model: ModelFolder = None) -> None:
@@ -15,15 +19,19 @@ def info(model: ModelFolder = None) -> None:
             f"Identity: {facts['identity']}",
             f"Types: {', '.join(facts['types'])}",
             f"Format {facts['format_version']}, tokeniser {facts['tokeniser']}, seed {facts['seed']}",
+            f"Learner: {facts['learner']}",
         ],
         "Vocabularies": [
-            f"{each['type']}: {each['source']} "
-            f"({counted(each['concepts'], 'concept')}, {counted(each['names'], 'name')})"
-            for each in facts["vocabularies"]
+            _describe_vocabulary(each, facts) for each in facts["vocabularies"] + facts["additions"]
+        ],
+        "Gene knowledge": [
+            f"{_KNOWLEDGE[kind]}: {counted(rows, 'row') if rows else 'none; add them with train --' + kind}"
+            for kind, rows in facts["knowledge"].items()
+            if any(each["taxa"] for each in facts["vocabularies"])
         ],
         "Training data": [
             f"{each['source']} "
-            f"({counted(each['documents'], 'document')}, {counted(each['mentions'], 'mention')})"
+            f"({counted(each['documents'], 'document')}, {counted(each['mentions'], 'mention')}: {', '.join(each['types'])})"
             for each in facts["corpora"]
         ],
         "Templates": [", ".join(f"{name} {version}" for name, version in facts["templates"].items())],
@@ -33,3 +41,12 @@ def info(model: ModelFolder = None) -> None:
     for heading, lines in sections.items():
         if lines:
             print(heading, *map(printable, lines), sep="\n  ")
+
+
+def _describe_vocabulary(vocabulary: dict[str, Any], facts: dict[str, Any]) -> str:
+    details = [counted(vocabulary["concepts"], "concept"), counted(vocabulary["names"], "name")]
+    if vocabulary["taxa"]:
+        details.append(f"species {' and '.join(map(str, vocabulary['taxa']))}")
+    if vocabulary["type"] not in facts["trained_types"]:
+        details.append("not trained")
+    return f"{vocabulary['type']}: {vocabulary['source']} ({', '.join(details)})"

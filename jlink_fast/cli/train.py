@@ -3,56 +3,96 @@
 import os
 import time
 from itertools import chain
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import jlink_fast
 from jlink_fast.cli.messages import say
+from jlink_fast.cli.model_options import parse_vocabularies
 from jlink_fast.cli.progress import ProgressDisplay
 from jlink_fast.cli.scores import format_scores
 from jlink_fast.errors import UsageError
 
 
+def _files(what: str) -> Any:
+    return typer.Option(metavar="FILE", help=f"{what} May be repeated.", rich_help_panel="Genes")
+
+
 def train(
-    corpora: Annotated[list[str], typer.Argument(metavar="CORPUS...", help="Annotated PubTator files.")],
+    corpora: Annotated[
+        list[str], typer.Argument(metavar="CORPUS...", help="Annotated PubTator or BioC files.")
+    ],
     vocab: Annotated[
         list[str],
-        typer.Option(
-            metavar="TYPE=FILE",
-            help="A type to learn, and a CTD file or a table of id, name and synonyms. May be repeated.",
-        ),
+        typer.Option(metavar="TYPE=FILE", help="A type to learn, and its vocabulary. May be repeated."),
     ],
     out: Annotated[str, typer.Option("-o", metavar="DIR", help="The folder for the model.")],
     dev: Annotated[
         str | None, typer.Option(metavar="CORPUS", help="A held-out corpus to score the model on.")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="The same seed gives the same model.")] = 0,
+    rename: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OLD=NEW", help="Read a corpus's type as one of the model's. May be repeated."),
+    ] = None,
+    annotates: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CORPUS=TYPES", help="The types that a corpus is evidence about. Default: those in it."
+        ),
+    ] = None,
+    learner: Annotated[
+        str | None, typer.Option(metavar="NAME", help="samplerank (the default) or mira.")
+    ] = None,
+    preset: Annotated[
+        str | None, typer.Option(metavar="paper", help="Only the J-Link paper's templates and settings.")
+    ] = None,
+    go: Annotated[list[str] | None, _files("Genes' GO terms.")] = None,
+    interactions: Annotated[list[str] | None, _files("Pairs of genes that interact.")] = None,
+    tissues: Annotated[list[str] | None, _files("Genes' tissues.")] = None,
+    retired_ids: Annotated[list[str] | None, _files("Retired gene ids with their successors.")] = None,
 ) -> None:
     """Train a model on annotated corpora."""
-    vocabularies = _parse_vocabularies(vocab)
+    vocabularies = parse_vocabularies(vocab, "--vocab")
+    names = dict(
+        _pair(option, "--rename", "OLD=NEW, as in SpecificDisease=Disease") for option in rename or []
+    )
+    stated = (
+        _pair(option, "--annotates", "CORPUS=TYPES, as in a.txt=Disease,Gene") for option in annotates or []
+    )
+    types = {os.path.expanduser(corpus): [name.strip() for name in own.split(",")] for corpus, own in stated}  # noqa: PTH111
+    files = {"go": go, "interactions": interactions, "tissues": tissues, "retired_ids": retired_ids}
+    knowledge = {kind: paths for kind, paths in files.items() if paths}
 
     from jlink_fast.formats.files import check_readable
     from jlink_fast.model.store import check_destination
 
-    for path in chain(corpora, *vocabularies.values(), [] if dev is None else [dev]):
+    for path in chain(corpora, *vocabularies.values(), *knowledge.values(), [] if dev is None else [dev]):
         check_readable(path)
     check_destination(out)
     started = time.monotonic()
     with ProgressDisplay() as display:
-        model = jlink_fast.train(corpora, vocab=vocabularies, dev=dev, seed=seed, progress=display.show)
+        model = jlink_fast.train(
+            corpora,
+            vocab=vocabularies,
+            dev=dev,
+            seed=seed,
+            knowledge=knowledge,
+            rename=names,
+            annotates=types,
+            learner=learner,
+            preset=preset,
+            progress=display.show,
+        )
     model.save(out)
     if scores := model.info()["development"]:
         print(format_scores(scores), flush=True)
     say(f"Trained {', '.join(vocabularies)} ({time.monotonic() - started:.0f} s), written to {out}")
 
 
-def _parse_vocabularies(options: list[str]) -> dict[str, list[str]]:
-    vocabularies: dict[str, list[str]] = {}
-    for option in options:
-        entity_type, _, path = option.partition("=")
-        if not (entity_type.strip() and path):
-            raise UsageError(f"--vocab {option}: write TYPE=FILE, as in --vocab Disease=diseases.tsv")
-        # Shells leave a ~ after "=" as it is.
-        vocabularies.setdefault(entity_type.strip(), []).append(os.path.expanduser(path))  # noqa: PTH111
-    return vocabularies
+def _pair(option: str, flag: str, form: str) -> tuple[str, str]:
+    left, _, right = (part.strip() for part in option.rpartition("="))
+    if not (left and right):
+        raise UsageError(f"{flag} {option}: write {form}")
+    return left, right

@@ -10,10 +10,11 @@ from jlink_fast.kernels.dictionary import (
     Bags,
     Dictionary,
     bag_has_type,
+    find_bag,
     is_known_as,
     variant_key,
 )
-from jlink_fast.kernels.hashing import MISSING, ZERO, constant_key, find
+from jlink_fast.kernels.hashing import MISSING, ZERO, constant_key
 from jlink_fast.kernels.jit import FULL, Key, Record, helper, int64, kernel, subroutine
 from jlink_fast.kernels.options import (
     BUNDLE,
@@ -54,13 +55,13 @@ _MAX_PARENTS = 2  # of the best retrieved names
 
 
 def list_options(
-    text: Text, dictionary: Dictionary, bags: Bags, found: Hits, spans: np.ndarray
+    text: Text, dictionary: Dictionary, bags: Bags, found: Hits, finds_more: bool, spans: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The options and their bundles. Each span learns which options are its own."""
     room, items = 6 * len(spans) + 2 * MAX_OPTIONS, np.empty((MAX_PARTS, 2), np.int64)
     while True:
         bundles = np.empty((room // 8 + MAX_OPTIONS, MAX_PARTS), np.int32)
-        offers = Offers(np.zeros(room, OPTION), bundles, np.zeros(3, np.int64))
+        offers = Offers(np.zeros(room, OPTION), bundles, np.zeros(3, np.int64), finds_more)
         if _list_options(text, dictionary, bags, found, spans, items, offers) != FULL:
             return offers.options[: offers.counts[OPTIONS]], bundles[: offers.counts[BUNDLES]]
         room *= 4
@@ -121,11 +122,11 @@ def _offer_candidates(
         _offer_variants(text, dictionary, bags, offers, span, origin)
         origin.members = _count_members(dictionary, bags, origin)
     if not is_name and origin.words > 2:
-        bag = int64(find(bags.table, _key_without_brackets(text, origin)))
+        bag = find_bag(bags, _key_without_brackets(text, origin))
         if bag != origin.bag:
             offer_bag(dictionary, bags, offers, span, bag, int64(VARIANT))
     is_matched = is_name or offers.counts[OPTIONS] > first
-    if origin.words > 1 and is_compound(text, origin):
+    if offers.finds_more and origin.words > 1 and is_compound(text, origin):
         for taxon in dictionary.taxa if is_gene else dictionary.taxa[:1]:
             if may_be_of(span, taxon) and (taxon != ANY_TAXON) == is_gene:
                 offer_split(text, dictionary, bags, offers, span, int64(taxon), items)
@@ -147,7 +148,7 @@ def _offer_candidates(
 def _count_members(dictionary: Dictionary, bags: Bags, span: Record) -> int:
     count = 0
     for code in _MEMBER_CODES:
-        count += bag_has_type(dictionary, bags, find(bags.table, span.bag_key + code), span.type)
+        count += bag_has_type(dictionary, bags, find_bag(bags, span.bag_key + code), span.type)
     return count
 
 
@@ -195,7 +196,7 @@ def _offer_variants(
     bare = joined - np.uint64(text.spellings[word.stem_start]) * first_weight
     for spelling, way in ((joined, int64(VARIANT)), (bag, int64(VARIANT)), (bare, int64(PREFIXED))):
         if bag and (way == VARIANT or has_prefix):
-            offer_bag(dictionary, bags, offers, span, int64(find(bags.table, variant_key(spelling))), way)
+            offer_bag(dictionary, bags, offers, span, find_bag(bags, variant_key(spelling)), way)
 
 
 @subroutine
@@ -209,7 +210,7 @@ def _offer_swaps(
             continue
         swap_list = word.term * len(dictionary.types) + span.type
         for swap in bags.swaps[bags.swap_starts[swap_list] : bags.swap_starts[swap_list + 1]]:
-            bag = int64(find(bags.table, origin.bag_key - word.stem_key + swap.stem_key))
+            bag = find_bag(bags, origin.bag_key - word.stem_key + swap.stem_key)
             if bag != MISSING:
                 first = offer_bag(dictionary, bags, offers, span, bag, int64(SWAPPED))
                 for option in offers.options[first : offers.counts[OPTIONS]]:
@@ -231,7 +232,7 @@ def _offer_hits(dictionary: Dictionary, bags: Bags, offers: Offers, span: Record
         first_retrieved : min(first_retrieved + _MAX_PARENTS, offers.counts[OPTIONS])
     ]:
         parent = int64(dictionary.concepts[child.concept].parent)
-        if parent != MISSING and child.added_kind != NOTHING:
+        if parent != MISSING and child.added_kind != NOTHING and offers.finds_more:
             number = offer_concept(
                 offers, span, parent, int64(dictionary.concepts[parent].taxon), int64(PARENT)
             )

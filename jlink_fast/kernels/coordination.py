@@ -7,8 +7,8 @@ finds the most names wins.
 import numpy as np
 
 from jlink_fast.kernels.cues import CONJUNCTION
-from jlink_fast.kernels.dictionary import ALONE, Bags, Dictionary, is_entry_of
-from jlink_fast.kernels.hashing import BYTE_BASE, MISSING, ZERO, find, mix
+from jlink_fast.kernels.dictionary import ALONE, Bags, Dictionary, find_bag, is_entry_of
+from jlink_fast.kernels.hashing import BYTE_BASE, MISSING, ZERO, mix
 from jlink_fast.kernels.jit import Key, Record, helper, int64, subroutine
 from jlink_fast.kernels.options import MAX_PARTS, SPLIT, Offers, add_to_bundle, offer_bundle, start_bundle
 from jlink_fast.kernels.tokenise import Text, number_of
@@ -151,7 +151,7 @@ def _link_item(
 @helper
 def _concept_of(dictionary: Dictionary, bags: Bags, key: Key, entity_type: int, taxon: int) -> int:
     """Of a bag's concepts, the one that the corpus links it to most, or else the first."""
-    bag, concept, most = find(bags.table, key), MISSING, -1
+    bag, concept, most = find_bag(bags, key), MISSING, -1
     if bag != MISSING:
         for position in range(bags.starts[bag], bags.starts[bag + 1]):
             entry = int64(bags.entries[position])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.hashing import MISSING, ZERO, extend_phrase, find, mix
+from jlink_fast.kernels.hashing import MISSING, ZERO, extend_phrase, find, find_sieved, mix
 from jlink_fast.kernels.jit import Key, Record, boolean, helper, int64, kernel, record
 from jlink_fast.kernels.spelling import MAX_ACRONYM_LETTERS
 from jlink_fast.kernels.tokenise import EDGE, Text
@@ -46,6 +46,7 @@ class Dictionary(NamedTuple):
     taxa: np.ndarray  # ANY_TAXON, then those of the genes
     concepts: np.ndarray
     entries: np.ndarray
+    sieve: np.ndarray
     nodes: np.ndarray  # name key -> 2 * (name + 1), plus 1 if a longer name starts so
     name_starts: np.ndarray  # each name's entries
     name_sources: np.ndarray  # [name, type]
@@ -57,6 +58,7 @@ class Dictionary(NamedTuple):
 class Bags(NamedTuple):
     """The variants of genes' names are here too, after the bags."""
 
+    sieve: np.ndarray
     table: np.ndarray
     starts: np.ndarray
     entries: np.ndarray
@@ -138,10 +140,15 @@ def phrase_key(text: Text, first: int, last: int) -> Key:
 
 @helper
 def find_node(dictionary: Dictionary, run: Run) -> int:
-    node = max(find(dictionary.nodes, mix(run.joined)), 0)
+    node = max(find_sieved(dictionary.sieve, dictionary.nodes, mix(run.joined)), 0)
     if is_acronym(run):
-        return max(find(dictionary.nodes, name_key(run)), 0) & ~1 | node & 1
+        return max(find_sieved(dictionary.sieve, dictionary.nodes, name_key(run)), 0) & ~1 | node & 1
     return node
+
+
+@helper
+def find_bag(bags: Bags, key: Key) -> int:
+    return int64(find_sieved(bags.sieve, bags.table, key))
 
 
 @helper

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.dictionary import phrase_key
-from jlink_fast.kernels.hashing import MISSING, find, mix, word_key
-from jlink_fast.kernels.jit import Key, boolean, helper, int64, kernel, record
+from jlink_fast.kernels.hashing import MISSING, expect_key, find, may_hold, mix, word_key
+from jlink_fast.kernels.jit import LOOKAHEAD, Key, boolean, helper, int64, kernel, prefetch, record, unsigned
 from jlink_fast.kernels.tokenise import Text
 
 MAX_OPERANDS = 3
@@ -92,13 +92,41 @@ def key_features(operands: np.ndarray, keys: np.ndarray) -> None:
         keys[row] = _feature_key(operands[row, 0], operands[row, 1], operands[row, 2], operands[row, 3])
 
 
+class Weights(NamedTuple):
+    sieve: np.ndarray
+    table: np.ndarray  # feature key -> id
+    rows: np.ndarray  # [id, type * columns + column]
+
+
+def sum_weights(features: np.ndarray, weights: Weights, owners: int) -> np.ndarray:
+    rows = np.zeros((owners, weights.rows.shape[1]), np.float32)
+    add_weights(features, weights, rows)
+    return rows
+
+
 @kernel
-def add_weights(features: np.ndarray, table: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> None:
-    """Add each feature's row of weights to its owner's row."""
-    for feature in features:
-        feature_id = find(table, feature.key)
-        if feature_id != MISSING:
-            add_row(rows[feature.owner], weights[feature_id])
+def add_weights(features: np.ndarray, weights: Weights, rows: np.ndarray) -> None:
+    """Add each feature's row of weights to its owner's row. The features are used up.
+
+    Three passes, each of which asks for the memory that it will need a few steps later.
+    """
+    count = 0
+    for position in range(len(features)):
+        key, owner = features[position].key, features[position].owner
+        features[count].key, features[count].owner = key, owner
+        count += may_hold(weights.sieve, key)
+    found = 0
+    for position in range(count):
+        expect_key(weights.table, features[min(position + LOOKAHEAD, count - 1)].key)
+        feature_id, owner = find(weights.table, features[position].key), features[position].owner
+        features[found].key, features[found].owner = feature_id, owner
+        found += feature_id != MISSING
+    for position in range(found):
+        prefetch(
+            weights.rows,
+            features[min(position + LOOKAHEAD, found - 1)].key * np.uint64(weights.rows.shape[1]),
+        )
+        add_row(rows[unsigned(features[position].owner)], weights.rows[features[position].key])
 
 
 @helper

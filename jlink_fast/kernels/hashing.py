@@ -6,7 +6,7 @@ Equal hashes are taken for equal text: among ten million keys, the odds of any c
 import numpy as np
 import pyarrow as pa
 
-from jlink_fast.kernels.jit import Key, frozen, helper, kernel
+from jlink_fast.kernels.jit import Key, frozen, helper, kernel, prefetch
 
 BYTE_BASE = np.uint64(0x9E3779B97F4A7C15)
 WORD_BASE = np.uint64(0xD6E8FEB86659FD93)
@@ -88,6 +88,34 @@ def find_or_add(table: np.ndarray, key: Key, value: int) -> int:
 def replace(table: np.ndarray, key: Key, value: int) -> None:
     """For a key that the table has."""
     table[_slot_of(table, key)].stored = value + 1
+
+
+@helper
+def expect_key(table: np.ndarray, key: Key) -> None:
+    prefetch(table, key & np.uint64(len(table) - 1))
+
+
+@helper
+def _sieve_bits(key: Key) -> Key:
+    return ONE << (key >> np.uint64(58)) | ONE << (key >> np.uint64(52) & np.uint64(63))
+
+
+@helper
+def may_hold(sieve: np.ndarray, key: Key) -> bool:
+    """A Bloom filter of two bits in one word. It fits in a cache that its table does not, and never errs on
+    a key that is there."""
+    return sieve[key & np.uint64(len(sieve) - 1)] & _sieve_bits(key) == _sieve_bits(key)
+
+
+@helper
+def find_sieved(sieve: np.ndarray, table: np.ndarray, key: Key) -> int:
+    return find(table, key) if may_hold(sieve, key) else MISSING
+
+
+def build_sieve(keys: np.ndarray) -> np.ndarray:
+    sieve = np.zeros(1 << (len(keys) // 8).bit_length(), np.uint64)
+    np.bitwise_or.at(sieve, keys & np.uint64(len(sieve) - 1), _sieve_bits.py_func(keys))  # type: ignore[attr-defined]
+    return sieve
 
 
 def empty_table(capacity: int) -> np.ndarray:

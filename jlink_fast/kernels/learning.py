@@ -31,13 +31,11 @@ class Learner(NamedTuple):
     weights: np.ndarray  # [feature, type]
     drift: np.ndarray
     direction: np.ndarray
-    squares: np.ndarray
     is_touched: np.ndarray  # by feature
     touched: np.ndarray  # those features
     rates: np.ndarray  # by feature; 0 leaves a feature out
     counts: np.ndarray  # of steps, and of touched features
     margin: float
-    adaptive: float
 
 
 STEPS, TOUCHED = range(2)
@@ -93,15 +91,7 @@ def take_step(learner: Learner, size: float) -> None:
     for feature in learner.touched[: learner.counts[TOUCHED]]:
         learner.is_touched[feature] = False
         for entity_type in range(learner.weights.shape[1]):
-            learner.squares[feature, entity_type] += (
-                learner.adaptive * learner.direction[feature, entity_type] ** 2
-            )
-            update = (
-                size
-                / np.sqrt(learner.squares[feature, entity_type])
-                * learner.rates[feature]
-                * learner.direction[feature, entity_type]
-            )
+            update = size * learner.rates[feature] * learner.direction[feature, entity_type]
             learner.weights[feature, entity_type] += update
             learner.drift[feature, entity_type] += learner.counts[STEPS] * update
             learner.direction[feature, entity_type] = 0.0

@@ -7,7 +7,7 @@ from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
 from jlink_fast.kernels.lattice import Lattice
 from jlink_fast.kernels.options import MAX_PARTS, NAMESAKE, NO_CONCEPT, PREFIXED
-from jlink_fast.kernels.state import Graph, Scores, State, add, gain, remove
+from jlink_fast.kernels.state import TIES, Graph, Scores, State, add, gain, remove, tie_change
 from jlink_fast.kernels.tokenise import Text
 from jlink_fast.kernels.words import is_closing, is_opening
 
@@ -38,6 +38,20 @@ def weigh_evidence(
         evidence[row, 3] = span.odds
         evidence[row, 4] = is_unlinked
         evidence[row, 5] = option.way > PREFIXED and not is_unlinked
+
+
+@kernel
+def weigh_rivals(
+    graph: Graph, scores: Scores, state: State, chosen: int, rivals: np.ndarray, ties: np.ndarray
+) -> None:
+    """What each tie would pay each option, in the place of the chosen one."""
+    remove(graph, state, chosen)
+    for row, rival in enumerate(rivals):
+        for tie in range(TIES):
+            ties[row, tie] = scores.ties[tie, graph.options[rival].type] * tie_change(
+                graph, state, rival, tie
+            )
+    add(graph, state, chosen)
 
 
 @kernel
@@ -112,19 +126,19 @@ def measure_extents(
     """Byte and code-point offsets. A span takes in the brackets that it needs: "[3H]-naloxone"."""
     document, position, characters = MISSING, 0, 0
     for number, span in enumerate(spans):
-        if span.document != document:
-            document, position, characters = span.document, offsets[span.document], 0
         start, end = int64(text.tokens[span.first].start), int64(text.tokens[span.last].end)
         closed, opened = count_unmatched(text, span)
-        while closed and start > offsets[document] and is_opening(data[start - 1]):
+        while closed and start > offsets[span.document] and is_opening(data[start - 1]):
             start, closed = start - 1, closed - 1
-        while opened and end < offsets[document + 1] and is_closing(data[end]):
+        while opened and end < offsets[span.document + 1] and is_closing(data[end]):
             end, opened = end + 1, opened - 1
+        if span.document != document or start < position:
+            document, position, characters = span.document, offsets[span.document], 0
         extent = extents[number]
         extent.start, extent.end = start, end
         extent.start_char = characters + _count_characters(data[position:start])
         extent.end_char = extent.start_char + _count_characters(data[start:end])
-        position, characters = end, extent.end_char
+        position, characters = start, extent.start_char
 
 
 @helper

@@ -70,6 +70,7 @@ class Offers(NamedTuple):
     options: np.ndarray
     bundles: np.ndarray  # [bundle, part], padded with NO_CONCEPT
     counts: np.ndarray  # of the three below
+    finds_more: bool  # than the J-Link paper does
 
 
 FIRST_OWN, OPTIONS, BUNDLES = range(3)  # the current span's first option; all options; all bundles

@@ -18,8 +18,8 @@ ROLE_NAMES = ("only", "first", "inside", "last", "left", "right", "second_left",
 ONLY, FIRST, INSIDE, LAST, LEFT, RIGHT, SECOND_LEFT, SECOND_RIGHT = range(len(ROLE_NAMES))
 ROLES = len(ROLE_NAMES)
 
-# A span's probability is at most e^score, so none that is dropped here was likelier than 0.1%.
-MIN_SCORE = -7.0
+# A span's probability is at most e^score, so none that is dropped here was likelier than 0.4%.
+MIN_SCORE = -5.5
 _MAX_SCORE = 60.0
 
 PROPOSAL = record(

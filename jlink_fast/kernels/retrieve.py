@@ -15,11 +15,23 @@ from jlink_fast.kernels.dictionary import (
     Bags,
     Dictionary,
     bag_has_type,
+    find_bag,
     is_known_as,
     phrase_key,
 )
-from jlink_fast.kernels.hashing import MISSING, ZERO, find, find_or_add, pair_key
-from jlink_fast.kernels.jit import FULL, Record, float32, helper, int64, kernel, record, view_helper
+from jlink_fast.kernels.hashing import MISSING, ZERO, find_or_add, pair_key
+from jlink_fast.kernels.jit import (
+    FULL,
+    LOOKAHEAD,
+    Record,
+    float32,
+    helper,
+    int64,
+    kernel,
+    prefetch,
+    record,
+    view_helper,
+)
 from jlink_fast.kernels.tokenise import Text
 
 MIN_LIKENESS = 0.6
@@ -54,6 +66,7 @@ class Retrieval(NamedTuple):
     term_weights: np.ndarray
     type_starts: np.ndarray  # each type's part of `alphabetical`
     alphabetical: np.ndarray  # [direction, position] -> term
+    openings: np.ndarray  # the same: the first eight bytes read that way, as a number
     posting_starts: np.ndarray  # [term * types + type]
     postings: np.ndarray
     bags: np.ndarray
@@ -85,7 +98,7 @@ def plan_queries(
     """Give each likely span that matches no name a query, one for each distinct text and type."""
     count = 0
     for number, span in enumerate(spans):
-        span.query, span.bag = MISSING, find(bags.table, span.bag_key)
+        span.query, span.bag = MISSING, find_bag(bags, span.bag_key)
         if span.odds < reach.min_odds or span.is_acronym or is_known_as(dictionary, span.name, span.type):
             continue
         if not bag_has_type(dictionary, bags, span.bag, span.type):
@@ -131,19 +144,58 @@ def retrieve(
     for number, span in enumerate(queries):
         pairing_count, query_weight = _pair_words(text, index, span, scratch)
         pairings, best, count = scratch[:pairing_count], found.hits[found.starts[number] :][: reach.top_k], 0
-        for pairing in pairings:
+        _sort_by_weight(pairings)
+        for place, pairing in enumerate(pairings):
+            # A bag that is first met here pairs none of the heavier words.
+            most_paired = _most_paired(pairings[place:], index.term_weights)
             posting_list = pairing.term * len(dictionary.types) + span.type
-            for bag in index.postings[
+            postings = index.postings[
                 index.posting_starts[posting_list] : index.posting_starts[posting_list + 1]
-            ]:
-                similarity = _similarity(index.bags[bag], pairings, query_weight, index.term_weights)[0]
+            ]
+            for position, bag in enumerate(postings):
+                prefetch(index.bags, int64(postings[min(position + LOOKAHEAD // 2, len(postings) - 1)]))
                 floor = best[count - 1].similarity if count == len(best) else reach.min_similarity
+                if most_paired < floor * (query_weight + index.bags[bag].weight):
+                    break  # the rest are heavier still
+                similarity = _similarity(index.bags[bag], pairings, query_weight, index.term_weights)[0]
                 if similarity >= floor and bag_has_type(dictionary, bags, bag, span.type):
                     count = _keep_top(best, count, bag, similarity)
         for hit in best[:count]:
             hit.query = number
             _note_unpaired(text, index, span, pairings, hit)
         found.starts[number + 1] = found.starts[number] + count
+
+
+@helper
+def _sort_by_weight(pairings: np.ndarray) -> None:
+    """Heaviest word first, with its pairings together and its likest first."""
+    for end in range(1, len(pairings)):
+        weight, token, likeness, term = (
+            pairings[end].weight,
+            pairings[end].token,
+            pairings[end].likeness,
+            pairings[end].term,
+        )
+        place = end
+        while place > 0 and (
+            pairings[place - 1].weight < weight
+            or (pairings[place - 1].token == token and pairings[place - 1].likeness < likeness)
+        ):
+            pairings[place] = pairings[place - 1]
+            place -= 1
+        moved = pairings[place]
+        moved.weight, moved.token, moved.likeness, moved.term = weight, token, likeness, term
+
+
+@helper
+def _most_paired(pairings: np.ndarray, term_weights: np.ndarray) -> float:
+    """The most weight that these pairings could pair off, taking the best for each word."""
+    total, best, token = 0.0, 0.0, MISSING
+    for pairing in pairings:
+        if pairing.token != token:
+            total, best, token = total + best, 0.0, int64(pairing.token)
+        best = max(best, pairing.likeness * (pairing.weight + term_weights[pairing.term]))
+    return total + best + 1e-3  # against rounding
 
 
 @helper
@@ -211,7 +263,7 @@ def _pair_words(text: Text, index: Retrieval, span: Record, pairings: np.ndarray
         stem, word_start, weight = text.spellings[word.stem_start : word.shape_start], count, UNKNOWN_WEIGHT
         for direction in range(2 if len(stem) >= MIN_LOOKALIKE_BYTES else 1):
             terms = index.alphabetical[direction, low:high]
-            place = _place_among(index, terms, stem, direction)
+            place = _place_among(index, terms, index.openings[direction, low:high], stem, direction)
             for term in terms[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS]:
                 likeness = _likeness(stem, _stem_of(index, term))
                 if likeness == 1.0:
@@ -251,16 +303,21 @@ def _likeness(one: np.ndarray, other: np.ndarray) -> float:
 
 
 @helper
-def _place_among(index: Retrieval, terms: np.ndarray, stem: np.ndarray, direction: int) -> int:
+def _place_among(
+    index: Retrieval, terms: np.ndarray, openings: np.ndarray, stem: np.ndarray, direction: int
+) -> int:
     """How many of the sorted terms come before the stem."""
-    low, high = 0, len(terms)
+    low, high, opening = 0, len(terms), ZERO
+    for place in range(8):
+        byte = stem[-1 - place if direction else place] if place < len(stem) else 0
+        opening = opening << np.uint64(8) | np.uint64(byte)
     while low < high:
         middle = (low + high) // 2
-        other = _stem_of(index, terms[middle])
-        common = _common_length(stem, other, direction)
-        position = -1 - common if direction else common
-        if common < len(stem) and (common == len(other) or other[position] < stem[position]):
-            low = middle + 1
-        else:
-            high = middle
+        is_before = openings[middle] < opening
+        if openings[middle] == opening:
+            other = _stem_of(index, terms[middle])
+            common = _common_length(stem, other, direction)
+            position = -1 - common if direction else common
+            is_before = common < len(stem) and (common == len(other) or other[position] < stem[position])
+        low, high = (middle + 1, high) if is_before else (low, middle)
     return low

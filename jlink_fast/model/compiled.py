@@ -1,78 +1,162 @@
-"""A stored model as an engine. Its index and feature ids are derived once, and cached."""
+"""A stored model as engines. Its indexes and feature ids are derived once, and cached."""
 
+import hashlib
+import json
 import logging
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast import schema
-from jlink_fast.cache import cache_folder, code_digest
+from jlink_fast.cache import cache_folder, code_digest, evict_indexes
 from jlink_fast.kernels.tokenise import TOKENISER_VERSION
 from jlink_fast.model import weights
+from jlink_fast.model.added import AddedEngine
 from jlink_fast.model.engine import Engine
+from jlink_fast.model.extension import additions_table, vocabulary_table
 from jlink_fast.model.grounding import Scope
 from jlink_fast.model.mapped import read_mapped, write_mapped
 from jlink_fast.model.store import Model, damaged, read_table
-from jlink_fast.vocab.counts import COUNTS
+from jlink_fast.vocab import counts as counted
+from jlink_fast.vocab.concepts import list_names
 from jlink_fast.vocab.index import Index, build_index
+from jlink_fast.vocab.readers import merge_vocabularies
 
 logger = logging.getLogger(__name__)
 
 _MIN_NAMES_TO_CACHE = 5000  # a smaller index is built in less time than it takes to say so
+# A short list of names is one that its author wants found, so each counts as annotated in some documents.
+_MAX_VOUCHED_NAMES, _VOUCHING_DOCUMENTS = 1000, 8
 
 
-class _Compiled(NamedTuple):
-    index: Index  # type: ignore[assignment]
+class _Trained(NamedTuple):
+    names: Index
     parameters: weights.Parameters
 
 
-def vocabulary_table(type_number: int) -> str:
-    return f"vocabulary-{type_number}"
+class _Added(NamedTuple):
+    names: Index
+    shared: weights.Weights
 
 
-def start_engine(model: Model) -> Engine:
-    facts, folder = model.info(), cache_folder()
-    scope = Scope(**facts["scope"])
-    if folder is None or sum(each["names"] for each in facts["vocabularies"]) < _MIN_NAMES_TO_CACHE:
-        return Engine(*_compile(model), scope)
-    path = folder / f"{facts['identity']}-{code_digest('vocab', 'model')}.index"
-    compiled = read_mapped(path, _Compiled)
-    if compiled is None:
-        logger.info("Building the model's index; later runs use the cache.")
-        compiled = _compile(model)
-        with suppress(OSError):  # a full cache costs time, and no more
-            write_mapped(path, compiled)
-        compiled = read_mapped(path, _Compiled) or compiled
-    return Engine(*compiled, scope)
-
-
-def _compile(model: Model) -> _Compiled:
+def start_engines(model: Model) -> list[Engine | AddedEngine]:
+    """One for the trained types, and one for any that were added."""
     facts = model.info()
-    types = facts["types"]
     if facts["tokeniser"] != TOKENISER_VERSION:
         raise damaged(model, f"it needs tokeniser {facts['tokeniser']}, which this release lacks")
-    vocabularies = {
-        name: read_table(model, vocabulary_table(n), schema.VOCABULARY) for n, name in enumerate(types)
-    }
-    counts = read_table(model, "counts", COUNTS)
+    trained, every = range(len(facts["trained_types"])), range(len(facts["types"]))
+    engines: list[Engine | AddedEngine] = []
     try:
-        _check_counts(counts, types)
-        parameters = weights.compile_parameters(
-            read_table(model, "proposer", weights.PROPOSER),
-            read_table(model, "joint", weights.JOINT),
-            read_table(model, "calibration", weights.CALIBRATION),
-            types,
-        )
-    except ValueError as error:
+        engines.append(Engine(*_cached(model, trained, _Trained, _compile_trained), Scope(**facts["scope"])))
+        if added := every[len(trained) :]:
+            engines.append(AddedEngine(*_cached(model, added, _Added, _compile_added)))
+    except weights.UnsoundTableError as error:
         raise damaged(model, str(error)) from error
-    return _Compiled(
-        build_index(vocabularies, counts, read_table(model, "knowledge", schema.KNOWLEDGE)), parameters
+    return engines
+
+
+def read_vocabulary_of(model: Model, number: int) -> pa.Table:
+    parts = [read_table(model, vocabulary_table(number), schema.VOCABULARY), *_additions(model, number)]
+    return merge_vocabularies(parts)
+
+
+def _additions(model: Model, number: int) -> list[pa.Table]:
+    name = additions_table(number)
+    return [read_table(model, name, schema.VOCABULARY)] if model._checksum(name) else []
+
+
+def _cached(model: Model, numbers: range, shape: type, compile: Callable[[Model, range], Any]) -> Any:
+    facts, folder = model.info(), cache_folder()
+    if (
+        folder is None
+        or sum(facts["vocabularies"][number]["names"] for number in numbers) < _MIN_NAMES_TO_CACHE
+    ):
+        return compile(model, numbers)
+    tables = ["counts", "knowledge", "proposer", "joint", "calibration", "shared"]
+    tables += (table(number) for number in numbers for table in (vocabulary_table, additions_table))
+    inputs = [
+        code_digest("vocab", "model"),
+        [facts["types"][n] for n in numbers],
+        *map(model._checksum, tables),
+    ]
+    path = folder / f"{hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:32]}.index"
+    compiled = read_mapped(path, shape)
+    if compiled is None:
+        logger.info("Building the model's index; later runs use the cache.")
+        compiled = compile(model, numbers)
+        with suppress(OSError):  # a full cache costs time, and no more
+            evict_indexes(folder)
+            write_mapped(path, compiled)
+        compiled = read_mapped(path, shape) or compiled
+    return compiled
+
+
+def _compile_trained(model: Model, numbers: range) -> _Trained:
+    types = model.info()["trained_types"]
+    counts = [_read_counts(model, types)]
+    counts += (_vouch(table, types[number]) for number in numbers for table in _additions(model, number))
+    parameters = weights.compile_parameters(
+        read_table(model, "proposer", weights.PROPOSER),
+        read_table(model, "joint", weights.JOINT),
+        read_table(model, "calibration", weights.CALIBRATION),
+        types,
+    )
+    vocabularies = {types[number]: read_vocabulary_of(model, number) for number in numbers}
+    knowledge = read_table(model, "knowledge", schema.KNOWLEDGE)
+    return _Trained(build_index(vocabularies, pa.concat_tables(counts), knowledge), parameters)
+
+
+def _compile_added(model: Model, numbers: range) -> _Added:
+    facts = model.info()
+    vocabularies = {facts["types"][number]: read_vocabulary_of(model, number) for number in numbers}
+    counts = _read_counts(model, facts["trained_types"])
+    seen = (
+        counts.filter(counted.is_kind(counts, counted.WORD_SEEN))
+        .group_by("text")
+        .aggregate([("documents", "max")])
+    )
+    seen = seen.sort_by("text")
+    common = [
+        _counts(counted.WORD_SEEN, seen["text"], name, None, seen["documents_max"]) for name in vocabularies
+    ]
+    index = build_index(vocabularies, pa.concat_tables(common), schema.KNOWLEDGE.empty_table())
+    return _Added(
+        index, weights.compile_weights(read_table(model, "shared", weights.JOINT), [weights.EVERY_TYPE])
     )
 
 
-def _check_counts(counts: pa.Table, types: list[str]) -> None:
+def _read_counts(model: Model, types: list[str]) -> pa.Table:
+    counts = read_table(model, "counts", counted.COUNTS)
     is_sound = pc.and_(pc.is_in(counts["type"], pa.array(types)), pc.greater(counts["documents"], 0))
     if not pc.all(is_sound.fill_null(False), min_count=0).as_py():
-        raise ValueError("a count is not positive, or is of a type that the model lacks")
+        raise weights.UnsoundTableError("a count is not positive, or is of a type that the model lacks")
+    return counts
+
+
+def _vouch(additions: pa.Table, entity_type: str) -> pa.Table:
+    names = list_names({entity_type: additions})
+    if len(names) > _MAX_VOUCHED_NAMES:
+        return counted.COUNTS.empty_table()
+    ids, documents = additions["concept_id"].take(names["concept"]), np.full(len(names), _VOUCHING_DOCUMENTS)
+    kinds = {counted.NAME_SEEN: None, counted.NAME_ANNOTATED: None, counted.LINK: ids, counted.CONCEPT: ids}
+    return pa.concat_tables(
+        _counts(kind, names["text"], entity_type, own, documents) for kind, own in kinds.items()
+    )
+
+
+def _counts(
+    kind: str, texts: pa.ChunkedArray, entity_type: str, ids: pa.ChunkedArray | None, documents: Any
+) -> pa.Table:
+    rows = len(texts)
+    columns = [
+        pa.repeat(kind, rows),
+        texts,
+        pa.repeat(entity_type, rows),
+        pa.nulls(rows) if ids is None else ids,
+        documents,
+    ]
+    return pa.table(columns, counted.COUNTS.names).cast(counted.COUNTS)

@@ -47,10 +47,11 @@ class Scope(NamedTuple):
     """How much of a document a model looks at. The defaults were chosen on development data."""
 
     has_proposer: bool = True  # without one, every span that has a candidate enters the lattice
-    min_probability: float = 0.02
-    top_k: int = 5
+    min_probability: float = 0.05
+    top_k: int = 4
     min_similarity: float = 0.5
-    min_retrieval_odds: float = -2.0
+    min_retrieval_odds: float = -1.5
+    finds_more: bool = True  # whether coordinations are split, and parents offered
     longest_context: int = 2
 
 
@@ -63,7 +64,7 @@ def build_lattice(
     if has_genes:
         survey_species(text, index.dictionary, taxon, species_of(taxon), spans, np.empty(SPECIES, np.int64))
     hits = _retrieve(text, index, Reach(scope.top_k, scope.min_similarity, scope.min_retrieval_odds), spans)
-    options, bundles = list_options(text, index.dictionary, index.bags, hits, spans)
+    options, bundles = list_options(text, index.dictionary, index.bags, hits, scope.finds_more, spans)
     counters = survey_concepts(index.dictionary, spans, options)
     pairs = _consult(text, index, spans, options, counters) if has_genes else np.empty(0, PAIR)
     return Lattice(spans, options, bundles, pairs)

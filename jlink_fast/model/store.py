@@ -31,6 +31,10 @@ class Model:
         """The model's identity, types, vocabularies, training data, templates and credits."""
         return copy.deepcopy({key: value for key, value in self._manifest.items() if key != "checksums"})
 
+    def _checksum(self, table: str) -> str | None:
+        checksum: str | None = self._manifest["checksums"].get(f"{table}.parquet")
+        return checksum
+
     def save(self, folder: StrPath) -> None:
         """Writes the model whole or not at all. An earlier model in the folder is replaced."""
         check_destination(folder)
@@ -56,15 +60,23 @@ class Model:
             shutil.rmtree(replaced, ignore_errors=True)
 
 
-def pack_model(facts: Mapping[str, Any], tables: Mapping[str, pa.Table]) -> Model:
-    files = {}
+def pack_model(
+    facts: Mapping[str, Any], tables: Mapping[str, pa.Table | None], base: Model | None = None
+) -> Model:
+    """With a `base`, its tables stay unless they are given, or are dropped by None."""
+    files = dict(base._files) if base else {}
     for name, table in tables.items():
+        if table is None:
+            files.pop(f"{name}.parquet", None)
+            continue
         sink = pa.BufferOutputStream()
-        pq.write_table(table, sink, compression="zstd", compression_level=12, write_statistics=False)
+        pq.write_table(
+            table, sink, compression="zstd", compression_level=3 if base else 12, write_statistics=False
+        )
         files[f"{name}.parquet"] = sink.getvalue().to_pybytes()
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     manifest = {"format_version": FORMAT_VERSION, **facts, "checksums": checksums}
-    return Model({"identity": _identity(manifest), **manifest}, files, "the model")
+    return Model({**manifest, "identity": _identity(manifest)}, files, "the model")
 
 
 def read_model(folder: StrPath | None) -> Model:

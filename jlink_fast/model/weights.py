@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jlink_fast.kernels.features import MAX_OPERANDS, key_features
-from jlink_fast.kernels.hashing import MISSING, build_table, find_all, phrase_keys
+from jlink_fast.kernels.features import MAX_OPERANDS, Weights, key_features
+from jlink_fast.kernels.hashing import MISSING, build_sieve, build_table, find_all, phrase_keys
 from jlink_fast.kernels.jit import frozen
 from jlink_fast.kernels.mentions import EVIDENCE_NAMES
 from jlink_fast.kernels.propose import ROLE_NAMES
@@ -26,12 +26,12 @@ _TYPE = ("type", pa.string())
 PROPOSER = pa.schema([*FEATURE_FIELDS, _TYPE, *((role, pa.float32()) for role in ROLE_NAMES)])
 JOINT = pa.schema([*FEATURE_FIELDS, _TYPE, ("weight", pa.float32())])
 CALIBRATION = pa.schema([_TYPE, *((name, pa.float32()) for name in EVIDENCE_NAMES)])
+EVERY_TYPE = "*"  # the type of a shared weight
 _MAX_WEIGHT = 1e4
 
 
-class Weights(NamedTuple):
-    table: np.ndarray  # feature key -> id
-    rows: np.ndarray  # [id, type * columns + column]
+class UnsoundTableError(ValueError):
+    """A table that no training could have written."""
 
 
 class Parameters(NamedTuple):
@@ -44,8 +44,7 @@ class Parameters(NamedTuple):
 def compile_parameters(
     proposer: pa.Table, joint: pa.Table, calibration: pa.Table, types: Sequence[str]
 ) -> Parameters:
-    """Raises ValueError for tables that no training could have written."""
-    joint_weights = _compile(joint, types)
+    joint_weights = compile_weights(joint, types)
     tie_operands = np.zeros((len(TIE_FAMILIES), 1 + MAX_OPERANDS), np.uint64)
     tie_operands[:, 0] = TIE_FAMILIES
     ties = np.zeros((len(TIE_FAMILIES), len(types)), np.float32)
@@ -53,7 +52,7 @@ def compile_parameters(
     ties[tie_ids != MISSING] = joint_weights.rows[tie_ids[tie_ids != MISSING]]
     coefficients = np.zeros((len(types), len(EVIDENCE_NAMES)), np.float32)
     coefficients[_type_numbers(calibration, types)] = _values(calibration)
-    return Parameters(_compile(proposer, types), joint_weights, frozen(ties), frozen(coefficients))
+    return Parameters(compile_weights(proposer, types), joint_weights, frozen(ties), frozen(coefficients))
 
 
 def keys_of_operands(operands: np.ndarray) -> np.ndarray:
@@ -62,25 +61,29 @@ def keys_of_operands(operands: np.ndarray) -> np.ndarray:
     return keys
 
 
-def _compile(table: pa.Table, types: Sequence[str]) -> Weights:
+def compile_weights(table: pa.Table, types: Sequence[str]) -> Weights:
     keys, ids = np.unique(keys_of_operands(_operands(table)), return_inverse=True)
     values = _values(table)
     rows = np.zeros((len(keys), len(types), values.shape[1]), np.float32)
     rows[ids, _type_numbers(table, types)] = values
-    return Weights(frozen(build_table(keys)), frozen(rows.reshape(len(keys), len(types) * values.shape[1])))
+    return Weights(
+        frozen(build_sieve(keys)),
+        frozen(build_table(keys)),
+        frozen(rows.reshape(len(keys), len(types) * values.shape[1])),
+    )
 
 
 def _values(table: pa.Table) -> np.ndarray:
     values = np.column_stack([column.to_numpy() for column in table.columns if column.type == pa.float32()])
     if not (np.abs(values) < _MAX_WEIGHT).all():
-        raise ValueError("a weight is missing or out of range")
+        raise UnsoundTableError("a weight is missing or out of range")
     return values
 
 
 def _type_numbers(table: pa.Table, types: Sequence[str]) -> np.ndarray:
     numbers = pc.index_in(table["type"], pa.array(types))
     if numbers.null_count:
-        raise ValueError("a weight is of a type that the model lacks")
+        raise UnsoundTableError("a weight is of a type that the model lacks")
     return numbers.to_numpy()
 
 
@@ -92,16 +95,19 @@ def _operands(table: pa.Table) -> np.ndarray:
     known = pa.array([f"{family.template} {family.version} {family.name}" for family in FAMILIES])
     families = pc.index_in(names, known)
     if families.null_count:
-        raise ValueError("a weight is of a template that this release lacks")
+        raise UnsoundTableError("a weight is of a template that this release lacks")
     families = families.to_numpy()
     arities = np.array([len(family.operands) for family in FAMILIES])
     if not np.array_equal(pc.list_value_length(table["operands"]).to_numpy(), arities[families]):
-        raise ValueError("a weight has the wrong number of operands")
+        raise UnsoundTableError("a weight has the wrong number of operands")
 
     rows = np.repeat(np.arange(len(table)), arities[families])
     places, texts = rank_in_group(rows), pc.list_flatten(table["operands"])
     values, is_number = phrase_keys(texts), takes_number()[families[rows], places]
-    values[is_number] = texts.filter(is_number).cast(pa.uint64()).to_numpy()
+    try:
+        values[is_number] = texts.filter(is_number).cast(pa.uint64()).to_numpy()
+    except pa.ArrowInvalid as error:
+        raise UnsoundTableError("a weight has text in place of a number") from error
     operands = np.zeros((len(table), 1 + MAX_OPERANDS), np.uint64)
     operands[:, 0] = np.array([family.key for family in FAMILIES])[families]
     operands[rows, 1 + places] = values

@@ -6,6 +6,7 @@ from jlink_fast.kernels.options import UNLINKED
 from jlink_fast.templates import (
     abbreviation,
     annotation_prior,
+    any_type,
     background,
     coherence,
     concept_match,
@@ -52,6 +53,7 @@ TEMPLATES = (
     species.TEMPLATE,
     gene_match.TEMPLATE,
     background.NAME_WORDS,
+    any_type.TEMPLATE,
 )
 FAMILIES = tuple(family for template in TEMPLATES for family in template.families)
 # In the order of the search's ties.

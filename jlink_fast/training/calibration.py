@@ -6,18 +6,18 @@ from jlink_fast.kernels.mentions import EVIDENCE_NAMES
 from jlink_fast.model.engine import logistic
 
 _PENALTY = 1.0
-_NEWTON_STEPS = 25
+_NEWTON_STEPS = 12
 
 
 def fit_calibration(
     evidence: np.ndarray, is_right: np.ndarray, types: np.ndarray, type_count: int
 ) -> np.ndarray:
     """Logistic regression for each type, drawn towards that of all types where a type has few mentions."""
-    shared = _regress(evidence, is_right, np.zeros(len(EVIDENCE_NAMES)))
-    return np.array([_regress(evidence[types == n], is_right[types == n], shared) for n in range(type_count)])
+    shared = regress(evidence, is_right, np.zeros(len(EVIDENCE_NAMES)))
+    return np.array([regress(evidence[types == n], is_right[types == n], shared) for n in range(type_count)])
 
 
-def _regress(evidence: np.ndarray, is_right: np.ndarray, prior: np.ndarray) -> np.ndarray:
+def regress(evidence: np.ndarray, is_right: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Maximises the likelihood less _PENALTY / 2 * |w - prior|^2."""
     weights = np.zeros_like(prior)
     for _ in range(_NEWTON_STEPS):

@@ -117,8 +117,6 @@ def fit_joint(
     learner = Learner(
         weights=np.zeros(shape),
         drift=np.zeros(shape),
-        squares=np.ones(shape),
-        adaptive=settings.adaptive,
         direction=np.zeros(shape),
         is_touched=np.zeros(len(rates), np.bool_),
         touched=np.empty(len(rates), np.int32),

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from jlink_fast.errors import UsageError
 from jlink_fast.model.grounding import Scope
-from jlink_fast.templates import TEMPLATES
+from jlink_fast.templates import JLINK_TEMPLATES, TEMPLATES, any_type
 
 
 class Settings(NamedTuple):
@@ -13,16 +14,38 @@ class Settings(NamedTuple):
     folds: int = 5
     proposer_epochs: int = 10
     proposer_rate: float = 0.05
-    dropout: float = 0.3
-    epochs: int = 10
+    dropout: float = 0.25
+    epochs: int = 8
     rate: float = 0.06
     lexical_rate: float = 0.5  # times `rate`, for features that name a text or a concept
-    adaptive: float = 0.0
     margin: float = 4.0
     # What a mention adds to the objective, where a right one adds 1.
     unlinked_value: float = 0.5
     mislinked_value: float = 0.2
-    repeat_discount: float = 0.0  # a text that a document has n times counts n to the minus this, each
-    spurious_value: float = -0.7
+    repeat_discount: float = 0.25  # a text that a document has n times counts n to the minus this, each
+    spurious_value: float = -0.5
     # Small corpora are passed over more often, to make at least this many steps.
     min_steps: int = 2000
+
+
+# The paper's values, and those of its authors' program where it gives none.
+PAPER = Settings(
+    scope=Scope(has_proposer=False, top_k=20, min_similarity=0.7, longest_context=4, finds_more=False),
+    templates=tuple(template.name for template in (*JLINK_TEMPLATES, any_type.TEMPLATE)),
+    learner="samplerank",
+    folds=2,
+    epochs=130,
+    rate=0.06,
+    lexical_rate=1.0,
+    margin=0.1,
+    repeat_discount=0.0,
+)
+
+
+def choose_settings(preset: str | None, learner: str | None) -> Settings:
+    if preset not in (None, "paper"):
+        raise UsageError(f"{preset!r} is no preset; the only one is paper")
+    if learner not in (None, "samplerank", "mira"):
+        raise UsageError(f"{learner!r} is no learner; choose samplerank or mira")
+    settings = PAPER if preset else Settings()
+    return settings._replace(learner=learner or settings.learner)

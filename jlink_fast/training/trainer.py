@@ -11,6 +11,7 @@ from jlink_fast.kernels.learning import score_options
 from jlink_fast.kernels.state import TIES, Scores
 from jlink_fast.model import weights as stored
 from jlink_fast.model.engine import decide
+from jlink_fast.model.unpruned import propose_all_with_candidates
 from jlink_fast.templates import TIE_FAMILIES
 from jlink_fast.training import joint, proposer
 from jlink_fast.training.calibration import fit_calibration
@@ -18,6 +19,7 @@ from jlink_fast.training.gold import GoldDocument
 from jlink_fast.training.numbering import FeatureNumbering
 from jlink_fast.training.priors import Priors
 from jlink_fast.training.settings import Settings
+from jlink_fast.training.shared import fit_shared
 from jlink_fast.vocab.concepts import Vocabularies
 
 Progress: TypeAlias = Callable[[str, int, int], None]  # the stage, the work done and its total
@@ -87,7 +89,10 @@ class Trainer:
         return {
             "counts": self.priors.counts,
             "proposer": lattices.proposer,
-            "joint": self._tabulate(lattices.numbering, weights, stored.JOINT),
+            "shared": self._tabulate(
+                *fit_shared(self._documents, self.priors), stored.JOINT, [stored.EVERY_TYPE]
+            ),
+            "joint": self._tabulate(lattices.numbering, weights, stored.JOINT, self._types),
             "calibration": pa.table(
                 [self._types, *calibration.T.round(4).astype(np.float32)], stored.CALIBRATION
             ),
@@ -116,7 +121,7 @@ class Trainer:
                 np.empty(len(lattice.options)),
             )
             score_options(examples, weights, 0, len(scores), scores)
-            chosen, evidence = decide(lattice, examples.graph, Scores(scores, weights[:TIES]))
+            *_, chosen, evidence = decide(lattice, examples.graph, Scores(scores, weights[:TIES]))
             is_held_out = np.isin(lattice.spans["document"][lattice.options["span"][chosen]], held_out)
             yield HeldOut(chosen[is_held_out], evidence[is_held_out], scores)
 
@@ -140,25 +145,32 @@ class Trainer:
         self, settings: Settings
     ) -> tuple[pa.Table, list[proposer.ProposerExample], dict[int, np.ndarray]]:
         numbering, examples = FeatureNumbering(), []
+        proposals: dict[int, np.ndarray] = {}
         for done, document in enumerate(self._documents):
             self._progress("Describing documents", done, len(self._documents))
             with self.priors.without(document) as index:
                 examples.append(proposer.describe_document(document, index, numbering))
+                if not settings.scope.has_proposer:
+                    grounds = document.text, index, settings.scope, examples[-1].findings, document.types
+                    proposals[done] = propose_all_with_candidates(*grounds)
+        if not settings.scope.has_proposer:
+            return stored.PROPOSER.empty_table(), examples, proposals
         splits = self._splits(settings)
         advance = self._meter("Learning to propose spans", len(splits) + 1)
         arguments = len(numbering), settings, np.random.default_rng(self._seed), advance
-        proposals: dict[int, np.ndarray] = {}
         for learned, held_out in splits:
             weights = proposer.fit_proposer([examples[number] for number in learned], *arguments)
             proposals |= {
                 number: proposer.propose_for(examples[number], weights).copy() for number in held_out
             }
         weights = proposer.fit_proposer(examples, *arguments)
-        return self._tabulate(numbering, weights, stored.PROPOSER), examples, proposals
+        return self._tabulate(numbering, weights, stored.PROPOSER, self._types), examples, proposals
 
-    def _tabulate(self, numbering: FeatureNumbering, weights: np.ndarray, schema: pa.Schema) -> pa.Table:
+    def _tabulate(
+        self, numbering: FeatureNumbering, weights: np.ndarray, schema: pa.Schema, types: list[str]
+    ) -> pa.Table:
         rounded = (np.round(weights / _WEIGHT_STEP) * _WEIGHT_STEP).astype(np.float32) + 0  # no -0.0
-        return numbering.tabulate(rounded, schema, self.priors.index, self._types)
+        return numbering.tabulate(rounded, schema, self.priors.index, types)
 
 
 def _assign_folds(documents: Sequence[GoldDocument], folds: int, seed: int) -> np.ndarray:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from jlink_fast.kernels import dictionary as layout
 from jlink_fast.kernels.characters import character_table
 from jlink_fast.kernels.dictionary import ANY_TAXON, CORPUS_ONLY, Bags, Dictionary, Terms
-from jlink_fast.kernels.hashing import MISSING, build_table, phrase_keys
+from jlink_fast.kernels.hashing import MISSING, build_sieve, build_table, phrase_keys
 from jlink_fast.kernels.jit import frozen
 from jlink_fast.kernels.knowledge import CLUE_KINDS, GO, Knowledge
 from jlink_fast.kernels.retrieve import Retrieval
@@ -87,6 +87,7 @@ def build_index(vocabularies: Vocabularies, counts: pa.Table, knowledge: pa.Tabl
         entry_rows[np.concatenate([linked, variant_rows])],
         len(bag_keys) + len(variant_keys),
     )
+    every_key = np.concatenate([bag_keys, variant_keys])
     swaps = _mine_lexicon(rows, linked[rows.is_attested[linked]], lexicon, dictionary)
     uses = _count_uses(rows, lexicon.terms, dictionary.concepts["type"], (len(lexicon.stem_keys), len(types)))
     background = build_knowledge(concepts, knowledge, *_telling_words(rows, genes, lexicon))
@@ -95,9 +96,7 @@ def build_index(vocabularies: Vocabularies, counts: pa.Table, knowledge: pa.Tabl
     index = Index(
         characters=character_table(),
         dictionary=_frozen(dictionary),
-        bags=_frozen(
-            Bags(build_table(np.concatenate([bag_keys, variant_keys])), bag_starts, bag_entries, *swaps)
-        ),
+        bags=_frozen(Bags(build_sieve(every_key), build_table(every_key), bag_starts, bag_entries, *swaps)),
         terms=_frozen(Terms(build_table(lexicon.stem_keys), uses, _NO_COUNTS)),
         retrieval=_frozen(
             build_retrieval(bag_terms, bag_has_type, lexicon.stem_keys, lexicon.stems, lexicon.is_code)
@@ -214,12 +213,14 @@ def _build_dictionary(
     order = np.lexsort((*_preference(entries, concepts), names))
     entry_rows = np.full(len(keys), MISSING, np.int32)
     entry_rows[linked] = _inverse(order)[link_of_row]
+    node_keys, nodes = _list_nodes(name_keys, rows.names.prefixes)
     dictionary = Dictionary(
         types=describe_types(types, concepts),
         taxa=np.union1d(concepts["taxon"], ANY_TAXON).astype(np.int32),
         concepts=concepts,
         entries=entries[order],
-        nodes=_build_nodes(name_keys, rows.names.prefixes),
+        sieve=build_sieve(node_keys),
+        nodes=build_table(node_keys, nodes),
         name_starts=group_starts(names, len(name_keys)),
         name_sources=name_sources,
         name_counts=_NO_COUNTS,
@@ -229,12 +230,12 @@ def _build_dictionary(
     return dictionary, entry_rows
 
 
-def _build_nodes(name_keys: np.ndarray, prefixes: np.ndarray) -> np.ndarray:
+def _list_nodes(name_keys: np.ndarray, prefixes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     keys, node_of_key = np.unique(np.concatenate([name_keys, prefixes]), return_inverse=True)
     nodes = np.zeros(len(keys), np.int32)
     nodes[node_of_key[len(name_keys) :]] = 1
     nodes[node_of_key[: len(name_keys)]] += 2 * (np.arange(len(name_keys), dtype=np.int32) + 1)
-    return build_table(keys, nodes)
+    return keys, nodes
 
 
 def _count_uses(

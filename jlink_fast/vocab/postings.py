@@ -39,6 +39,7 @@ def build_retrieval(
     order = order[is_new(lists[order], postings[order])]
     order = order[rank_in_group(lists[order]) < MAX_POSTINGS]
     stem_bytes, stem_starts = string_buffers(stems)
+    alphabetical = _alphabetical(stems, frequencies > 0)
     return Retrieval(
         stem_keys=stem_keys,
         stem_starts=stem_starts,
@@ -46,7 +47,8 @@ def build_retrieval(
         is_code=is_code,
         term_weights=weights,
         type_starts=np.concatenate([[0], np.cumsum((frequencies > 0).sum(axis=0))]),
-        alphabetical=_alphabetical(stems, frequencies > 0),
+        alphabetical=alphabetical,
+        openings=_openings(stem_bytes, stem_starts, alphabetical),
         posting_starts=group_starts(lists[order], term_count * type_count),
         postings=postings[order].astype(np.int32),
         bags=bags,
@@ -59,3 +61,15 @@ def _alphabetical(stems: pa.Array, term_has_type: np.ndarray) -> np.ndarray:
     orders = [pc.sort_indices(each).to_numpy() for each in (spelled, pc.binary_reverse(spelled))]
     rows = [np.concatenate([order[has_type[order]] for has_type in term_has_type.T]) for order in orders]
     return np.array(rows, np.int32)
+
+
+def _openings(stems: np.ndarray, starts: np.ndarray, alphabetical: np.ndarray) -> np.ndarray:
+    openings = np.zeros(alphabetical.shape, np.uint64)
+    origins, lengths = (
+        np.array([starts[alphabetical[0]], starts[alphabetical[1] + 1] - 1]),
+        np.diff(starts)[alphabetical],
+    )
+    for place in range(8):
+        positions = origins + np.array([[place], [-place]])
+        openings = openings << np.uint64(8) | stems.take(positions, mode="clip") * (place < lengths)
+    return openings

@@ -1,0 +1,55 @@
+"""Models that differ only in their templates, trained on one set of lattices."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from jlink_fast.cli.progress import ProgressDisplay
+from jlink_fast.corpus import AnnotatedDocument
+from jlink_fast.kernels.hashing import string_buffers
+from jlink_fast.model.engine import Engine, Found
+from jlink_fast.model.weights import compile_parameters
+from jlink_fast.results import Part, in_order, tabulate
+from jlink_fast.texts import documents_of, slices_of
+from jlink_fast.training.corpora import Corpus, align_corpora
+from jlink_fast.training.settings import Settings
+from jlink_fast.training.trainer import Trainer
+
+
+class Variations:
+    def __init__(
+        self,
+        corpora: Sequence[Corpus],
+        vocabularies: Mapping[str, pa.Table],
+        knowledge: pa.Table,
+        settings: Settings,
+    ) -> None:
+        self.types, self.settings = list(vocabularies), settings
+        self._trainer = Trainer(
+            vocabularies, knowledge, align_corpora(corpora, vocabularies), 0, ProgressDisplay().show
+        )
+        self.lattices = self._trainer.build_lattices(settings)
+
+    def engine(self, templates: Iterable[str] | None = None, **changes: object) -> Engine:
+        settings = self.settings._replace(templates=tuple(templates or self.settings.templates), **changes)
+        tables = self._trainer.fit(self.lattices, settings)
+        parameters = compile_parameters(
+            tables["proposer"], tables["joint"], tables["calibration"], self.types
+        )
+        return Engine(self._trainer.priors.index, parameters, settings.scope)
+
+    def annotate(self, engine: Engine, documents: Sequence[AnnotatedDocument]) -> pa.Table:
+        batch, tables = as_batch(documents), []
+        for first, end in slices_of(batch):
+            data, offsets = string_buffers(batch["text"][first:end])
+            tables.append(self.tabulate(engine, engine.find_mentions(data, offsets), batch[first:end], data))
+        return pa.concat_tables(tables)
+
+    def tabulate(self, engine: Engine, found: Found, batch: pa.RecordBatch, data: np.ndarray) -> pa.Table:
+        part = Part(engine, pa.array(self.types), np.ones(len(self.types), np.bool_))
+        return in_order([tabulate(part, found, batch, data, 0.0)[0]])[0]
+
+
+def as_batch(documents: Sequence[AnnotatedDocument]) -> pa.RecordBatch:
+    return documents_of([each.text for each in documents], [each.doc_id for each in documents])

@@ -1,0 +1,45 @@
+"""`jlink-fast explain`"""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+import jlink_fast
+from jlink_fast.cli.messages import printable, say
+from jlink_fast.cli.model_options import AddedVocabularies, ReplacedVocabularies, Species, load_options
+from jlink_fast.cli.options import ModelFolder
+
+
+def explain(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The text itself, or - for stdin.")],
+    model: ModelFolder = None,
+    species: Species = None,
+    vocab: AddedVocabularies = None,
+    replace_vocab: ReplacedVocabularies = None,
+) -> None:
+    """Show each mention's score template by template, with its rivals."""
+    options = load_options(species, vocab, replace_vocab)
+    if text == "-":
+        [text] = next(jlink_fast.read("-", format="text"))["text"].to_pylist()
+    mentions = jlink_fast.load(model, **options).explain(text).to_pylist()
+    for mention in mentions:
+        print(*map(printable, _describe(mention)), "", sep="\n")
+    if not mentions:
+        say("No mentions.")
+
+
+def _describe(mention: dict[str, Any]) -> Iterator[str]:
+    yield f"{_label(mention)}, at {mention['start_char']}-{mention['end_char']}, score {mention['score']:.3f}"
+    matched = f', as "{mention["matched_name"]}"' if mention["matched_name"] else ""
+    yield f"  Found: {mention['found_by']}{matched}"
+    yield from (f"  {part['score']:+7.2f}  {part['template']}" for part in mention["templates"])
+    yield f"  {mention['total']:+7.2f}  in all"
+    if mention["rivals"]:
+        yield "  Rivals, where no mention at all would score 0:"
+        yield from (f"  {rival['total']:+7.2f}  {_label(rival)}" for rival in mention["rivals"])
+
+
+def _label(row: dict[str, Any]) -> str:
+    concept = f"{row['concept_id']} {row['concept_name']}" if row["concept_id"] else "unlinked"
+    return f'"{row["text"]}": {row["type"]}, {concept}'

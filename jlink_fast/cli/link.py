@@ -1,0 +1,49 @@
+"""`jlink-fast link`"""
+
+import csv
+import sys
+from typing import Annotated
+
+import typer
+
+import jlink_fast
+from jlink_fast.cli.messages import printable
+from jlink_fast.cli.model_options import AddedVocabularies, ReplacedVocabularies, Species, load_options
+from jlink_fast.cli.options import ModelFolder
+
+
+def link(
+    names: Annotated[
+        list[str], typer.Argument(metavar="NAME...", help="Names, or - for one a line on stdin.")
+    ],
+    entity_type: Annotated[
+        str | None, typer.Option("--type", metavar="TYPE", help="Default: the best of all types.")
+    ] = None,
+    top: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many concepts to give for each name.")
+    ] = 1,
+    model: ModelFolder = None,
+    species: Species = None,
+    vocab: AddedVocabularies = None,
+    replace_vocab: ReplacedVocabularies = None,
+) -> None:
+    """Map names to concepts, without recognition."""
+    options = load_options(species, vocab, replace_vocab)
+    if names == ["-"]:
+        from jlink_fast.formats.files import numbered_lines, open_input
+
+        with open_input("-") as stream:
+            names = [line for _, line in numbered_lines(stream, "standard input")]
+    links = jlink_fast.load(model, **options).link(names, entity_type, top=top).drop_columns("position")
+    rows = [links.column_names, *([_cell(value) for value in row.values()] for row in links.to_pylist())]
+    if not sys.stdout.isatty():
+        csv.writer(sys.stdout, delimiter="\t", lineterminator="\n").writerows(rows)
+        return
+    rows = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)

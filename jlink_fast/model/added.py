@@ -1,0 +1,64 @@
+"""The engine for types that were added to a model without training."""
+
+import numpy as np
+
+from jlink_fast.kernels.added import NAMED, keep_apart, list_named
+from jlink_fast.kernels.dictionary import ANY_TAXON
+from jlink_fast.kernels.features import Weights, gather, sum_weights
+from jlink_fast.kernels.jit import collect
+from jlink_fast.kernels.lattice import SPAN
+from jlink_fast.kernels.matches import look_up
+from jlink_fast.kernels.mentions import EXTENT, measure_extents
+from jlink_fast.kernels.tokenise import Text
+from jlink_fast.model.engine import Found, logistic
+from jlink_fast.model.reading import Reader
+from jlink_fast.templates.any_type import describe_named
+from jlink_fast.vocab.arrays import records
+from jlink_fast.vocab.index import Index
+
+# Low, since whoever adds a name wants it found unless the text speaks against it.
+_MIN_SCORE = 0.03
+
+
+class AddedEngine:
+    """It has an index of its own, so adding a type changes no row of the others."""
+
+    def __init__(self, index: Index, weights: Weights) -> None:
+        self.index, self.weights = index, weights
+        self.reader = Reader(index, None)
+
+    def find_mentions(self, data: np.ndarray, offsets: np.ndarray, taxon: int = ANY_TAXON) -> Found:
+        with self.reader.read(data, offsets) as (text, _):
+            return self.report(data, offsets, text, *self.solve(text))[0]
+
+    def solve(self, text: Text) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The names in the text, their log-odds, and which are mentions: the longest first."""
+        findings = look_up(text, self.index.dictionary)
+        named = collect(list_named, NAMED, len(findings.matches), self.index.dictionary, findings)
+        sink = gather(describe_named, 8 * len(named), text, self.index.terms, named)
+        odds = sum_weights(sink.features, self.weights, len(named))[:, 0]
+        order = np.lexsort((-odds, named["first"] - named["last"]))
+        kept, covered = (
+            np.zeros(len(named), np.bool_),
+            np.zeros((len(text.tokens), len(self.index.dictionary.types)), np.bool_),
+        )
+        keep_apart(named, order[logistic(odds[order]) >= _MIN_SCORE], covered, kept)
+        return named, odds, kept
+
+    def report(
+        self,
+        data: np.ndarray,
+        offsets: np.ndarray,
+        text: Text,
+        named: np.ndarray,
+        odds: np.ndarray,
+        kept: np.ndarray,
+    ) -> tuple[Found, np.ndarray]:
+        """The rows, type by type, and each row's place among the names."""
+        rows = np.flatnonzero(kept)
+        mentions = named[rows]
+        documents = np.searchsorted(text.starts, mentions["first"], side="right") - 1
+        spans = records(SPAN, document=documents, first=mentions["first"], last=mentions["last"])
+        extents = np.empty(len(spans), EXTENT)
+        measure_extents(data, offsets, text, spans, extents)
+        return Found(documents, extents, mentions["type"], mentions["concept"], logistic(odds[rows])), rows

@@ -1,0 +1,184 @@
+"""Why a mention was chosen: its score template by template, its rivals, and the name that it matched."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from jlink_fast.kernels.features import Sink, Weights, gather, sum_weights
+from jlink_fast.kernels.hashing import MISSING, find_all
+from jlink_fast.kernels.mentions import EXTENT, measure_extents, weigh_rivals
+from jlink_fast.kernels.options import NO_CONCEPT, PARENT, WAY_NAMES
+from jlink_fast.kernels.state import TIES
+from jlink_fast.kernels.tokenise import Text
+from jlink_fast.model.added import AddedEngine
+from jlink_fast.model.engine import Engine, Found, Solution
+from jlink_fast.model.grounding import scene_of
+from jlink_fast.templates import FAMILIES, TIE_FAMILIES, any_type, describe_options, describe_spans
+from jlink_fast.vocab.names import clean_names
+
+_MAX_RIVALS = 5
+_TEMPLATE_OF_FAMILY = {family.key: family.template for family in FAMILIES}
+
+REASONS = pa.schema(
+    [
+        ("found_by", pa.string()),
+        ("matched_name", pa.string()),
+        ("total", pa.float64()),
+        ("templates", pa.list_(pa.struct([("template", pa.string()), ("score", pa.float64())]))),
+        (
+            "rivals",
+            pa.list_(
+                pa.struct(
+                    [
+                        *((name, pa.string()) for name in ("text", "type", "concept_id", "concept_name")),
+                        ("total", pa.float64()),
+                    ]
+                )
+            ),
+        ),
+    ]
+)
+
+NamesOf = Callable[[int], list[str]]  # a concept's names in its vocabulary
+
+
+def explain_text(
+    engine: Engine | AddedEngine,
+    data: np.ndarray,
+    offsets: np.ndarray,
+    taxon: int,
+    types: list[str],
+    names_of: NamesOf,
+) -> tuple[Found, list[dict[str, Any]]]:
+    """The rows, and a record of `REASONS` for each."""
+    with engine.reader.read(data, offsets) as (text, word_rows):
+        if isinstance(engine, AddedEngine):
+            return _explain_added(engine, data, offsets, text, names_of)
+        solution = engine.solve(text, word_rows, taxon)
+        found, chosen = engine.report(data, offsets, text, solution)
+        explainer = _Explainer(engine, data, offsets, text, solution, types)
+        rows = zip(chosen.tolist(), found.concepts.tolist(), strict=True)
+        return found, [explainer.explain(option, concept, names_of) for option, concept in rows]
+
+
+def _explain_added(
+    engine: AddedEngine, data: np.ndarray, offsets: np.ndarray, text: Text, names_of: NamesOf
+) -> tuple[Found, list[dict[str, Any]]]:
+    named, odds, kept = engine.solve(text)
+    found, rows = engine.report(data, offsets, text, named, odds, kept)
+    reasons = []
+    for extent, concept, total in zip(
+        found.extents, found.concepts.tolist(), odds[rows].tolist(), strict=True
+    ):
+        names = [data[extent["start"] : extent["end"]].tobytes().decode(), *names_of(concept)]
+        keys = clean_names(pa.array(names)).keys["name"]
+        matched = next((name for name, key in zip(names[1:], keys[1:], strict=True) if key == keys[0]), None)
+        templates = [{"template": any_type.TEMPLATE.name, "score": total}]
+        found_by = "exact" if matched else "exact, of its long form"
+        reasons.append(
+            {
+                "found_by": found_by,
+                "matched_name": matched,
+                "total": total,
+                "templates": templates,
+                "rivals": [],
+            }
+        )
+    return found, reasons
+
+
+class _Explainer:
+    def __init__(
+        self,
+        engine: Engine,
+        data: np.ndarray,
+        offsets: np.ndarray,
+        text: Text,
+        solution: Solution,
+        types: list[str],
+    ) -> None:
+        self._index, self._solution, self._types = engine.index, solution, types
+        spans, options = solution.lattice.spans, solution.lattice.options
+        scene, weights = scene_of(text, engine.index, engine.scope, solution.lattice), engine.parameters.joint
+        self._of_spans = _by_template(gather(describe_spans, 0, scene, readable=True), weights, spans["type"])
+        sink = gather(describe_options, 0, scene, readable=True)
+        self._of_options = _by_template(sink, weights, spans["type"][options["span"]])
+        extents = np.empty(len(spans), EXTENT)
+        measure_extents(data, offsets, text, spans, extents)
+        self._texts = [
+            data[start:end].tobytes().decode() for start, end in extents[["start", "end"]].tolist()
+        ]
+
+    def explain(self, chosen: int, concept: int, names_of: NamesOf) -> dict[str, Any]:
+        lattice, graph, scores, state, *_ = self._solution
+        option = lattice.options[chosen]
+        span = lattice.spans[option["span"]]
+        overlaps = (lattice.spans["first"] <= span["last"]) & (lattice.spans["last"] >= span["first"])
+        contenders = np.flatnonzero(overlaps[lattice.options["span"]])
+        ties = np.empty((len(contenders), TIES))
+        weigh_rivals(graph, scores, state, chosen, contenders, ties)
+        totals = dict(
+            zip(contenders.tolist(), (scores.options[contenders] + ties.sum(axis=1)).tolist(), strict=True)
+        )
+
+        templates = Counter({"proposer": float(span["odds"])})
+        templates.update(self._of_spans[option["span"]])
+        templates.update(self._of_options[chosen])
+        for family, score in zip(TIE_FAMILIES, ties[contenders == chosen][0].tolist(), strict=True):
+            templates.update({_TEMPLATE_OF_FAMILY[family]: score})
+        rivals = sorted(totals.keys() - {chosen}, key=lambda rival: (-totals[rival], rival))[:_MAX_RIVALS]
+        return {
+            "found_by": WAY_NAMES[option["way"]] + (", of its long form" if option["is_inherited"] else ""),
+            "matched_name": self._matched_name(option, concept, names_of),
+            "total": totals[chosen],
+            "templates": [
+                {"template": name, "score": score} for name, score in templates.most_common() if score
+            ],
+            "rivals": [self._describe_rival(rival) | {"total": totals[rival]} for rival in rivals],
+        }
+
+    def _describe_rival(self, number: int) -> dict[str, Any]:
+        lattice = self._solution.lattice
+        option = lattice.options[number]
+        concepts = (
+            np.array([option["concept"]])
+            if option["bundle"] == MISSING
+            else lattice.bundles[option["bundle"]]
+        )
+        linked = self._index.concepts.take(concepts[concepts != NO_CONCEPT])
+        return {
+            "text": self._texts[option["span"]],
+            "type": self._types[lattice.spans["type"][option["span"]]],
+            "concept_id": "|".join(linked["concept_id"].to_pylist()) or None,
+            "concept_name": "|".join(linked["name"].to_pylist()) or None,
+        }
+
+    def _matched_name(self, option: np.void, concept: int, names_of: NamesOf) -> str | None:
+        """The vocabulary's name; or, where a training mention or a child's name matched, its stems."""
+        if concept == NO_CONCEPT or option["bundle"] != MISSING:
+            return None
+        spans, names = self._solution.lattice.spans, names_of(concept)
+        origin = spans["long_form"][option["span"]] if option["is_inherited"] else option["span"]
+        keys = clean_names(pa.array(names)).keys
+        fits = keys["name"] == spans["key"][origin]
+        if option["bag"] != MISSING and option["way"] != PARENT:
+            for field in ("bag", "variant", "variant_bag"):
+                fits |= find_all(self._index.bags.table, keys[field]) == option["bag"]
+        if fits.any():
+            return names[fits.argmax()]
+        is_spelled = 0 <= option["bag"] < len(self._index.bag_spellings)
+        return self._index.bag_spellings[option["bag"]].as_py() if is_spelled else self._texts[origin]
+
+
+def _by_template(sink: Sink, weights: Weights, types: np.ndarray) -> list[Counter[str]]:
+    """For each owner. Each feature is weighed by the kernel that annotation uses."""
+    owners, single = sink.features["owner"], sink.features.copy()
+    single["owner"] = np.arange(len(single))
+    scores = sum_weights(single, weights, len(single))[np.arange(len(single)), types[owners]]
+    sums: list[Counter[str]] = [Counter() for _ in types]
+    for owner, family, score in zip(owners.tolist(), sink.operands[:, 0], scores.tolist(), strict=True):
+        sums[owner].update({_TEMPLATE_OF_FAMILY[family]: score})
+    return sums

@@ -1,0 +1,98 @@
+"""A model with more names, more types or newer vocabularies, and the weights that it had."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from jlink_fast import schema
+from jlink_fast.errors import JLinkError, UsageError
+from jlink_fast.formats.files import StrPath
+from jlink_fast.model.store import Model, pack_model, read_table
+from jlink_fast.vocab.readers import merge_vocabularies, read_vocabularies
+
+Paths: TypeAlias = StrPath | Iterable[StrPath]
+
+
+class Vocabulary(NamedTuple):
+    source: str
+    concepts: pa.Table
+
+    def describe(self, entity_type: str) -> dict[str, Any]:
+        names = len(self.concepts) + len(pc.list_flatten(self.concepts["synonyms"]))
+        taxa = sorted(self.concepts["taxon_id"].drop_null().unique().to_pylist())
+        return {
+            "type": entity_type,
+            "source": self.source,
+            "concepts": len(self.concepts),
+            "names": names,
+            "taxa": taxa,
+        }
+
+
+def listed(paths: Paths, what: str) -> list[StrPath]:
+    found = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not found:
+        raise UsageError(f"no {what} is given; name at least one file")
+    return found
+
+
+def read_typed_vocabularies(files: Mapping[str, Paths] | None, argument: str) -> dict[str, Vocabulary]:
+    if files is None:
+        return {}
+    if not isinstance(files, Mapping) or not all(isinstance(name, str) and name.strip() for name in files):
+        raise UsageError(f"{argument} must give each type its file, as in {{'Disease': 'diseases.tsv'}}")
+    vocabularies = {}
+    for name, paths in files.items():
+        own = listed(paths, f"vocabulary for {name}")
+        vocabularies[name] = Vocabulary(
+            ", ".join(Path(path).name for path in own), read_vocabularies(own, name)
+        )
+    return vocabularies
+
+
+def vocabulary_table(type_number: int) -> str:
+    return f"vocabulary-{type_number}"
+
+
+def additions_table(type_number: int) -> str:
+    """Apart from the vocabulary, so that adding a few names does not rewrite it."""
+    return f"additions-{type_number}"
+
+
+def extend_model(model: Model, added: Mapping[str, Vocabulary], replaced: Mapping[str, Vocabulary]) -> Model:
+    if not (added or replaced):
+        return model
+    facts, tables = model.info(), {}
+    types = facts["types"]
+    for name, vocabulary in replaced.items():
+        if name not in types:
+            raise UsageError(f"the model has no type {name!r} to replace; choose from {', '.join(types)}")
+        number, described = types.index(name), vocabulary.describe(name)
+        if facts["vocabularies"][number]["taxa"] and not described["taxa"]:
+            raise JLinkError(
+                f"{vocabulary.source}: its genes have no species; give gene_info, or a taxon_id column"
+            )
+        tables[vocabulary_table(number)], tables[additions_table(number)] = vocabulary.concepts, None
+        facts["vocabularies"][number] = described
+        facts["additions"] = [each for each in facts["additions"] if each["type"] != name]
+    for name, vocabulary in added.items():
+        for other in types:
+            if other != name and other.lower() == name.lower():
+                raise UsageError(
+                    f"the model calls the type {name!r} {other!r}; spell it so, or choose another name"
+                )
+        if name not in types:
+            tables[vocabulary_table(len(types))] = vocabulary.concepts
+            types.append(name)
+            facts["vocabularies"].append(vocabulary.describe(name))
+            continue
+        table, parts = additions_table(types.index(name)), [vocabulary.concepts]
+        if any(each["type"] == name for each in facts["additions"]):
+            parts.insert(0, read_table(model, table, schema.VOCABULARY))
+        tables[table] = merge_vocabularies(parts)
+        facts["additions"].append(vocabulary.describe(name))
+    return pack_model(facts, tables, base=model)

@@ -1,0 +1,52 @@
+"""Tokenising with a table of the words met so far, which outlives the batch."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from jlink_fast.kernels.dictionary import look_up_words
+from jlink_fast.kernels.features import Weights, add_weights, gather
+from jlink_fast.kernels.tokenise import Text, tokenise
+from jlink_fast.kernels.words import WordTable, empty_word_table
+from jlink_fast.templates.word import describe_words
+from jlink_fast.vocab.index import Index
+
+_CACHED_WORDS = 1 << 18
+
+
+class _Cache(NamedTuple):
+    table: WordTable
+    rows: np.ndarray  # the sum of each word's weights
+
+
+class Reader:
+    def __init__(self, index: Index, weights: Weights | None) -> None:
+        self._index, self._weights = index, weights
+        # A call borrows one. `pop` and `append` are atomic, so there is no lock for a fork to inherit.
+        self._idle: list[_Cache] = []
+
+    @contextmanager
+    def read(self, data: np.ndarray, offsets: np.ndarray) -> Iterator[tuple[Text, np.ndarray]]:
+        """The tokens, and each word's row of scores. Both are only lent."""
+        try:
+            cache = self._idle.pop()
+        except IndexError:
+            cache = self._empty_cache(empty_word_table(_CACHED_WORDS))
+        index, known = self._index, int(cache.table.size[0])
+        text, table = tokenise(data, offsets, index.characters, cache.table)
+        if table is not cache.table:
+            cache, known = self._empty_cache(table), 0
+        look_up_words(text.words[known:], index.dictionary, index.terms)
+        if self._weights:
+            guess = 32 * (len(text.words) - known)
+            sink = gather(describe_words, guess, text, index.dictionary, index.terms, known)
+            add_weights(sink.features, self._weights, cache.rows[known:])
+        yield text, cache.rows
+        if len(table.words) == _CACHED_WORDS:  # one that grew for a huge document is let go
+            self._idle.append(cache)
+
+    def _empty_cache(self, table: WordTable) -> _Cache:
+        columns = self._weights.rows.shape[1] if self._weights else 0
+        return _Cache(table, np.zeros((len(table.words), columns), np.float32))

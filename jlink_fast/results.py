@@ -1,0 +1,72 @@
+"""What the engines find, as rows of the result table."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from jlink_fast import schema
+from jlink_fast.kernels.hashing import slice_strings
+from jlink_fast.kernels.options import NO_CONCEPT
+from jlink_fast.model.added import AddedEngine
+from jlink_fast.model.engine import Engine, Found
+
+_DOCUMENT_ROW = "document_row"
+
+
+class Part(NamedTuple):
+    """An engine, with the names of its types and whether each is wanted."""
+
+    engine: Engine | AddedEngine
+    types: pa.Array
+    is_wanted: np.ndarray
+
+    def concept_columns(self, types: np.ndarray, concepts: np.ndarray) -> dict[str, pa.Array]:
+        linked = self.engine.index.concepts.take(pa.array(concepts, mask=concepts == NO_CONCEPT))
+        sources = {"concept_id": "concept_id", "concept_name": "name", "taxon_id": "taxon_id"}
+        return {"type": self.types.take(types)} | {
+            name: linked[own].combine_chunks() for name, own in sources.items()
+        }
+
+
+def tabulate(
+    part: Part, found: Found, documents: pa.RecordBatch, data: np.ndarray, min_score: float
+) -> tuple[pa.Table, np.ndarray]:
+    """The wanted rows, for `in_order`, and which of the found ones they are."""
+    scores = found.scores.astype(np.float32)
+    kept = part.is_wanted[found.types] & (scores >= min_score) & ~_in_label(found, documents["labels"])
+    rows, extents = found.documents[kept].astype(np.int64), found.extents.compress(kept)
+    columns = {
+        "doc_id": documents["doc_id"].take(rows),
+        "version": documents["version"].take(rows),
+        "start_char": extents["start_char"],
+        "end_char": extents["end_char"],
+        "text": slice_strings(data, extents["start"], extents["end"]).cast(pa.string()),
+        **part.concept_columns(found.types[kept], found.concepts[kept]),
+        "score": scores[kept],
+        _DOCUMENT_ROW: rows,
+    }
+    return pa.table(columns), kept
+
+
+def in_order(tables: Sequence[pa.Table]) -> tuple[pa.Table, np.ndarray]:
+    """The rows of all engines, and the row of each one's document."""
+    keys = (_DOCUMENT_ROW, "start_char", "end_char", "type", "concept_id")
+    table = pa.concat_tables(tables).sort_by([(key, "ascending") for key in keys])
+    return table.drop_columns(_DOCUMENT_ROW), table[_DOCUMENT_ROW].to_numpy()
+
+
+def join_slices(slices: Sequence[tuple[pa.Table, np.ndarray]]) -> tuple[pa.Table, np.ndarray]:
+    mentions = pa.concat_tables([table for table, _ in slices] or [schema.MENTIONS.empty_table()])
+    return mentions, np.concatenate([np.empty(0, np.int64), *(rows for _, rows in slices)])
+
+
+def _in_label(found: Found, labels: pa.ListArray) -> np.ndarray:
+    """Which mentions overlap a section label. A place is its document's row, then its offset."""
+    flat, label_rows = labels.flatten(), pc.list_parent_indices(labels).to_numpy().astype(np.int64) << 32
+    starts, ends = (np.sort(label_rows + flat.field(name).to_numpy()) for name in ("start_char", "end_char"))
+    rows = found.documents.astype(np.int64) << 32
+    begun = np.searchsorted(starts, rows + found.extents["end_char"])
+    return begun > np.searchsorted(ends, rows + found.extents["start_char"], side="right")

@@ -1,0 +1,114 @@
+"""The corpora to train on: read, renamed, checked and aligned."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from jlink_fast.corpus import AnnotatedDocument, Annotation
+from jlink_fast.errors import JLinkError, UsageError
+from jlink_fast.formats import read_corpus
+from jlink_fast.formats.files import StrPath
+from jlink_fast.formats.identifiers import to_curie
+from jlink_fast.kernels.dictionary import MAX_SPAN_WORDS
+from jlink_fast.model.extension import Vocabulary
+from jlink_fast.training.gold import GoldDocument, align_corpus, number_concepts
+
+logger = logging.getLogger(__name__)
+
+# Gene corpora's names for what looks like a gene and takes no gene's id.
+_FAMILIES = ("FamilyName", "DomainMotif")
+
+
+class Corpus(NamedTuple):
+    source: str
+    documents: Sequence[AnnotatedDocument]
+    types: Sequence[str] | None = None  # that it is evidence about; None for those that occur in it
+
+
+def read_corpora(
+    paths: Sequence[StrPath],
+    vocabularies: Mapping[str, Vocabulary],
+    rename: Mapping[str, str],
+    annotates: Mapping[StrPath, Iterable[str]],
+) -> list[Corpus]:
+    stated = {
+        Path(path).resolve(): [own] if isinstance(own, str) else list(own) for path, own in annotates.items()
+    }
+    for path in stated.keys() - {Path(path).resolve() for path in paths}:
+        raise UsageError(f"{path} is said to annotate types, but is not among the corpora; check the path")
+    for name in {*rename.values(), *(name for own in stated.values() for name in own)} - vocabularies.keys():
+        raise UsageError(
+            f"the type {name!r} has no vocabulary; give it one, or choose from {', '.join(vocabularies)}"
+        )
+    genes = [name for name, each in vocabularies.items() if each.describe(name)["taxa"]]
+    names = {family: genes[0] for family in _FAMILIES if genes and family not in vocabularies} | dict(rename)
+
+    def renamed(annotation: Annotation) -> Annotation:
+        name = names.get(annotation.type, annotation.type)
+        is_family = annotation.type in _FAMILIES and name != annotation.type
+        ids = tuple(to_curie(each, "Gene" if name in genes else name) for each in annotation.concept_ids)
+        return annotation._replace(type=name, concept_ids=() if is_family else ids)
+
+    return [
+        Corpus(
+            Path(path).name,
+            [each._replace(annotations=tuple(map(renamed, each.annotations))) for each in read_corpus(path)],
+            stated.get(Path(path).resolve()),
+        )
+        for path in paths
+    ]
+
+
+def count_types(corpus: Corpus) -> Counter[str]:
+    return Counter(annotation.type for document in corpus.documents for annotation in document.annotations)
+
+
+def align_corpora(corpora: Sequence[Corpus], vocabularies: Mapping[str, pa.Table]) -> list[GoldDocument]:
+    types, numbers = list(vocabularies), number_concepts(vocabularies)
+    documents: list[GoldDocument] = []
+    annotated: set[str] = set()
+    for corpus in corpora:
+        found = count_types(corpus)
+        own = list(found if corpus.types is None else corpus.types)
+        if set(own).isdisjoint(types):
+            raise JLinkError(
+                f"{corpus.source}: no mention of {' or '.join(types)} (it has {', '.join(found) or 'none at all'}); "
+                "name the types as it does, or map its names with --rename"
+            )
+        annotated.update(found)
+        documents += align_corpus(corpus.documents, types, own, numbers)
+    for number, name in enumerate(types):
+        mentions = [
+            mention for document in documents for mention in document.mentions if mention.type == number
+        ]
+        if not mentions:
+            raise JLinkError(
+                f"no corpus has a mention of {name} that is 1 to {MAX_SPAN_WORDS} whole words (they annotate "
+                f"{', '.join(sorted(annotated))}); name the types as they do, or map their names with --rename"
+            )
+        if unknown := sum(mention.lacks_concept for mention in mentions):
+            finding = f"{unknown:,} of {len(mentions):,} {name} mentions have an id that the vocabulary lacks"
+            if not any(mention.concepts for mention in mentions):
+                raise JLinkError(
+                    f"{finding}; give the vocabulary that the corpus links to, with the same prefixes"
+                )
+            logger.warning("%s; their concept counts as unknown", finding)
+    if unused := sorted(annotated.difference(types)):
+        logger.warning("No vocabulary is given for %s, so these mentions are not learned", ", ".join(unused))
+    return documents
+
+
+def check_held_out(dev: Corpus, corpora: Sequence[Corpus], types: list[str]) -> None:
+    if count_types(dev).keys().isdisjoint(types):
+        raise JLinkError(
+            f"{dev.source}: no mention of {' or '.join(types)}; give an annotated corpus to score on"
+        )
+    trained_on = {document.doc_id for corpus in corpora for document in corpus.documents}
+    if shared := sum(document.doc_id in trained_on for document in dev.documents):
+        logger.warning(
+            "%s: %d document(s) are also trained on, so its scores are too high", dev.source, shared
+        )
