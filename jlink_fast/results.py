@@ -24,10 +24,10 @@ class Part(NamedTuple):
     is_wanted: np.ndarray
 
     def concept_columns(self, types: np.ndarray, concepts: np.ndarray) -> dict[str, pa.Array]:
-        linked = self.engine.index.concepts.take(pa.array(concepts, mask=concepts == NO_CONCEPT))
+        table, rows = self.engine.index.concepts, pa.array(concepts, mask=concepts == NO_CONCEPT)
         sources = {"concept_id": "concept_id", "concept_name": "name", "taxon_id": "taxon_id"}
         return {"type": self.types.take(types)} | {
-            name: linked[own].combine_chunks() for name, own in sources.items()
+            name: table[own].chunk(0).take(rows) for name, own in sources.items()
         }
 
 

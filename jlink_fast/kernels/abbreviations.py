@@ -10,8 +10,8 @@ from jlink_fast.kernels.cues import CONJUNCTION, DEFINING
 from jlink_fast.kernels.dictionary import name_key, read_run
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
-from jlink_fast.kernels.tokenise import EDGE, Text
-from jlink_fast.kernels.words import is_closing, is_opening
+from jlink_fast.kernels.tokenise import EDGE, Text, traits_at
+from jlink_fast.kernels.words import MAY_DEFINE, is_closing, is_opening, parts_items
 
 MAX_SHORT_FORM_WORDS = 4
 _MAX_LONG_FORM_WORDS = 12
@@ -35,8 +35,7 @@ def find_definitions(text: Text, definitions: np.ndarray) -> int:
     count = 0
     for document in range(len(text.starts) - 1):
         for token in range(text.starts[document] + 1, text.starts[document + 1] - EDGE - 1):
-            gap = text.words[text.tokens[token].word]
-            if not (gap.opened or _parts_items(gap) or gap.mark == ord(":") or gap.mark == ord("=")):
+            if not traits_at(text, token) & MAY_DEFINE:
                 continue
             if count == len(definitions):
                 return FULL
@@ -46,11 +45,6 @@ def find_definitions(text: Text, definitions: np.ndarray) -> int:
                 definition.document = document
                 count += 1
     return count
-
-
-@helper
-def _parts_items(gap: Record) -> bool:
-    return gap.has_space and (gap.mark == ord(";") or gap.mark == ord(","))
 
 
 @helper
@@ -100,7 +94,7 @@ def _long_form_follows(text: Text, sign: int, definition: Record) -> bool:
 
 @helper
 def _ends_phrase(gap: Record) -> bool:
-    return is_closing(gap.mark) or _parts_items(gap) or gap.mark == ord(".")
+    return is_closing(gap.mark) or parts_items(gap) or gap.mark == ord(".")
 
 
 @helper
@@ -157,7 +151,7 @@ def _short_form_end(text: Text, first: int) -> int:
             words += 1
             if length > _MAX_SHORT_FORM_BYTES or words > MAX_SHORT_FORM_WORDS:
                 return MISSING
-        elif is_closing(word.mark) or _parts_items(word):
+        elif is_closing(word.mark) or parts_items(word):
             return token - 1 if has_capital else MISSING
         elif word.has_space or word.opened or text.tokens[token].word == 0:
             return MISSING

@@ -15,7 +15,7 @@ from jlink_fast.kernels.dictionary import (
     variant_key,
 )
 from jlink_fast.kernels.hashing import MISSING, ZERO, constant_key
-from jlink_fast.kernels.jit import FULL, Key, Record, helper, int64, kernel, subroutine
+from jlink_fast.kernels.jit import FULL, Key, Record, helper, int64, kernel, prefetch, subroutine
 from jlink_fast.kernels.options import (
     BUNDLE,
     BUNDLES,
@@ -83,6 +83,7 @@ def _list_options(
             offers.bundles
         ):
             return FULL
+        _expect_entries(dictionary, bags, spans, number)
         counts[FIRST_OWN] = span.first_option = counts[OPTIONS]
         new_option(offers, int64(NO_CONCEPT), int64(ANY_TAXON), int64(UNLINKED))
         inherited_end = counts[OPTIONS]
@@ -99,6 +100,17 @@ def _list_options(
             option.span, option.is_inherited = number, span.first_option < position < inherited_end
             span.has_bundle |= option.bundle != MISSING
     return 0
+
+
+@helper
+def _expect_entries(dictionary: Dictionary, bags: Bags, spans: np.ndarray, number: int) -> None:
+    far, near = spans[min(number + 4, len(spans) - 1)], spans[min(number + 2, len(spans) - 1)]
+    prefetch(dictionary.name_starts, int64(far.name))
+    prefetch(bags.starts, int64(far.bag))
+    entry = int64(dictionary.name_starts[max(near.name, 0)])
+    prefetch(dictionary.entries, entry)
+    prefetch(dictionary.entry_counts, 2 * entry)
+    prefetch(bags.entries, int64(bags.starts[max(near.bag, 0)]))
 
 
 @helper

@@ -13,6 +13,7 @@ from jlink_fast.kernels.jit import Key, Record, boolean, helper, int64, kernel, 
 from jlink_fast.kernels.spelling import MAX_ACRONYM_LETTERS
 from jlink_fast.kernels.tokenise import EDGE, Text
 from jlink_fast.kernels.variants import variant_keys
+from jlink_fast.kernels.words import IS_NAME, STARTS_NAME
 
 MAX_SPAN_WORDS = 20  # digits are words of their own, so a systematic name has many
 CORPUS_ONLY, SYNONYM, PREFERRED = range(3)  # where a name comes from
@@ -216,7 +217,8 @@ def key_names(text: Text, keys: np.ndarray, prefixes: np.ndarray) -> int:
 
 
 @kernel
-def look_up_words(words: np.ndarray, dictionary: Dictionary, terms: Terms) -> None:
-    for word in words:
+def look_up_words(text: Text, first: int, dictionary: Dictionary, terms: Terms) -> None:
+    for number, word in enumerate(text.words[first:], first):
         word.term = find(terms.table, word.stem_key)
         word.node = find_node(dictionary, extend_run(empty_run(), word))
+        text.traits[number] |= IS_NAME * (name_of(word.node) != MISSING) | STARTS_NAME * continues(word.node)

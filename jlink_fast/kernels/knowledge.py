@@ -6,12 +6,13 @@ import numpy as np
 
 from jlink_fast.kernels.cues import CHROMOSOME, INTERACTION
 from jlink_fast.kernels.dictionary import Dictionary
-from jlink_fast.kernels.hashing import MISSING, find, find_or_add, pair_key
+from jlink_fast.kernels.hashing import MISSING, find, find_or_add, mix, pair_key
 from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
 from jlink_fast.kernels.lattice import is_likely
 from jlink_fast.kernels.species import ends_sentence
 from jlink_fast.kernels.survey import concept_key
-from jlink_fast.kernels.tokenise import EDGE, Text, number_of
+from jlink_fast.kernels.tokenise import EDGE, Text, number_of, traits_at
+from jlink_fast.kernels.words import IS_NOTABLE
 
 # A clue is a phrase that is found if all its stems occur in the document. A gene's own names give clues of
 # one word each.
@@ -102,13 +103,14 @@ def _read_document(text: Text, document: int, wants_stems: bool, work: Workspace
     """Notes the locations that it names and, if wanted, its stems. Also says if it speaks of interactions."""
     count, sentence, has_keyword = 0, 0, False
     for token in range(text.starts[document], text.starts[document + 1] - EDGE):
-        word = text.words[text.tokens[token].word]
-        if word.is_gap:
-            sentence += word.has_space and ends_sentence(text, token)
-            continue
-        has_keyword |= word.cue == INTERACTION
         if wants_stems:
-            find_or_add(work.stems, pair_key(word.stem_key, document), 0)
+            stem = mix(text.briefs[text.tokens[token].word].stem_polynomial)
+            find_or_add(work.stems, pair_key(stem, document), 0)
+        sentence += ends_sentence(text, token)
+        if not traits_at(text, token) & IS_NOTABLE:
+            continue
+        word = text.words[text.tokens[token].word]
+        has_keyword |= word.cue == INTERACTION
         if (
             word.is_code
             and count < len(work.locations)

@@ -9,10 +9,8 @@ from jlink_fast.kernels.dictionary import (
     MAX_SPAN_WORDS,
     Dictionary,
     bag_key,
-    find_node,
     is_acronym,
     name_key,
-    name_of,
     read_run,
 )
 from jlink_fast.kernels.hashing import MISSING, ZERO, empty_table, find, find_or_add, pair_key, replace
@@ -78,8 +76,8 @@ def select_spans(
     spans, source = np.empty(len(proposals), SPAN), np.empty(len(proposals), np.int32)
     best_ending = np.full((len(text.tokens), len(dictionary.types)), MISSING, np.int32)
     count = _keep_plausible(findings, proposals, min_probability, best_ending, source)
-    spans, kept = spans[:count], proposals[source[:count]]
-    _describe_spans(text, dictionary, kept, spans)
+    spans, kept = spans[:count], proposals.take(source[:count])
+    _describe_spans(text, findings, kept, spans)
     _group_repeats(spans, empty_table(count), np.zeros(count))
     _find_generic(text, spans, empty_table(2 * int(spans["words"].sum())))
     best_ending.fill(MISSING)
@@ -123,7 +121,7 @@ def _keep_plausible(
 
 
 @kernel
-def _describe_spans(text: Text, dictionary: Dictionary, proposals: np.ndarray, spans: np.ndarray) -> None:
+def _describe_spans(text: Text, findings: Findings, proposals: np.ndarray, spans: np.ndarray) -> None:
     document = 0
     for number, proposal in enumerate(proposals):
         span = spans[number]
@@ -135,7 +133,7 @@ def _describe_spans(text: Text, dictionary: Dictionary, proposals: np.ndarray, s
             span.words += not text.words[text.tokens[token].word].is_gap
         run = read_run(text, span.first, span.last)
         span.key, span.is_acronym, span.letters = name_key(run), is_acronym(run), run.letters
-        span.name = name_of(find_node(dictionary, run))
+        span.name = MISSING if proposal.match == MISSING else findings.matches[proposal.match].name
         span.bag_key = bag_key(text, span.first, span.last)
         probability = min(max(proposal.probability, 1e-9), 1 - 1e-9)
         span.odds = min(max(np.log(probability / (1 - probability)), -MAX_ODDS), MAX_ODDS)

@@ -11,15 +11,18 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import MAX_SPAN_WORDS
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import FULL, float32, helper, kernel, record
-from jlink_fast.kernels.tokenise import Text
+from jlink_fast.kernels.jit import FULL, float32, helper, kernel, record, unsigned
+from jlink_fast.kernels.tokenise import Text, traits_at
+from jlink_fast.kernels.words import IS_GAP
 
 ROLE_NAMES = ("only", "first", "inside", "last", "left", "right", "second_left", "second_right")
 ONLY, FIRST, INSIDE, LAST, LEFT, RIGHT, SECOND_LEFT, SECOND_RIGHT = range(len(ROLE_NAMES))
 ROLES = len(ROLE_NAMES)
 
-# A span's probability is at most e^score, so none that is dropped here was likelier than 0.4%.
-MIN_SCORE = -5.5
+# A span's probability is at most e^score, so none that is dropped here was likelier than 1.1%.
+MIN_SCORE = -4.5
+_ROUNDING = 0.01
+_NEVER = float32(-1e9)
 _MAX_SCORE = 60.0
 
 PROPOSAL = record(
@@ -33,43 +36,71 @@ class Rows(NamedTuple):
 
 
 @helper
+def _at(rows: np.ndarray, token: int, column: int) -> float:
+    return rows[unsigned(token), unsigned(column)]
+
+
+@helper
 def _opening(rows: np.ndarray, token: int, base: int) -> float:
-    return rows[token - 1, base + LEFT] + rows[token - 2, base + SECOND_LEFT]
+    return _at(rows, token - 1, base + LEFT) + _at(rows, token - 2, base + SECOND_LEFT)
 
 
 @helper
 def _closing(rows: np.ndarray, token: int, base: int) -> float:
-    return rows[token + 1, base + RIGHT] + rows[token + 2, base + SECOND_RIGHT]
+    return _at(rows, token + 1, base + RIGHT) + _at(rows, token + 2, base + SECOND_RIGHT)
+
+
+@kernel
+def bound_spans(text: Text, scores: np.ndarray, best_tail: np.ndarray, is_hopeful: np.ndarray) -> None:
+    """best_tail[t]: the most that tokens from t on can add to a span that began before t. A token is
+    hopeful if that lets some span from it, of any length, pass MIN_SCORE."""
+    for token in range(len(text.tokens) - 3, 1, -1):
+        # Added rather than tested, as no predictor can tell when a gap comes.
+        if_gap = _NEVER * float32(traits_at(text, token) & IS_GAP)
+        if_edge, best = _NEVER * float32(text.tokens[unsigned(token)].word == 0), _NEVER
+        for entity_type in range(best_tail.shape[1]):
+            base, tail = entity_type * ROLES, _at(best_tail, token + 1, entity_type)
+            closing = _closing(scores, token, base) + if_gap
+            own = max(_at(scores, token, base + INSIDE) + tail, _at(scores, token, base + LAST) + closing)
+            best_tail[unsigned(token), unsigned(entity_type)] = max(own + if_edge, _NEVER)
+            whole = max(_at(scores, token, base + ONLY) + closing, _at(scores, token, base + FIRST) + tail)
+            best = max(best, _opening(scores, token, base) + whole + if_gap)
+        is_hopeful[unsigned(token)] = best > MIN_SCORE - _ROUNDING
 
 
 @kernel
 def score_spans(
-    text: Text, matches: np.ndarray, rows: Rows, best_tail: np.ndarray, proposals: np.ndarray
+    text: Text,
+    matches: np.ndarray,
+    rows: Rows,
+    starts: np.ndarray,
+    best_tail: np.ndarray,
+    proposals: np.ndarray,
 ) -> int:
-    """List the spans that score above MIN_SCORE, and all defined short forms, by first token."""
-    tokens, scores = text.tokens, rows.tokens
-    types = scores.shape[1] // ROLES
-    _bound_tails(text, scores, best_tail)
-    count, next_match = 0, 0
-    for first in range(len(tokens)):
-        if text.words[tokens[first].word].is_gap:
-            continue
+    """List the spans that score above MIN_SCORE, and all defined short forms, by first token.
+
+    `starts` has the hopeful tokens and those that start a match.
+    """
+    scores, count, next_match = rows.tokens, 0, 0
+    for first in starts:
         first_match = next_match
         while next_match < len(matches) and matches[next_match].first == first:
             next_match += 1
-        for entity_type in range(types):
+        for entity_type in range(best_tail.shape[1]):
             base, match, words, last = entity_type * ROLES, first_match, 0, first
             opening = _opening(scores, first, base)
-            head = opening + scores[first, base + FIRST]  # the score of all before `last`
+            head = opening + _at(scores, first, base + FIRST)  # the score of all before `last`
             while True:
-                if not text.words[tokens[last].word].is_gap:
+                if not traits_at(text, last) & IS_GAP:
                     words += 1
                     own = (
-                        head + scores[last, base + LAST] if words > 1 else opening + scores[last, base + ONLY]
+                        head + _at(scores, last, base + LAST)
+                        if words > 1
+                        else opening + _at(scores, last, base + ONLY)
                     )
                     score, matched, is_short_form = own + _closing(scores, last, base), MISSING, False
                     if match < next_match and matches[match].last == last:
-                        score += rows.matches[match, base + (FIRST if words > 1 else ONLY)]
+                        score += _at(rows.matches, match, base + (FIRST if words > 1 else ONLY))
                         matched, is_short_form = match, matches[match].definition != MISSING
                         match += 1
                     if score > MIN_SCORE or is_short_form:
@@ -80,27 +111,13 @@ def score_spans(
                         proposal.score, proposal.match = score, matched
                         count += 1
                 if last > first:
-                    head += scores[last, base + INSIDE]
+                    head += _at(scores, last, base + INSIDE)
                 last += 1
-                if words == MAX_SPAN_WORDS or tokens[last].word == 0:
+                if match == next_match and head + _at(best_tail, last, entity_type) < MIN_SCORE - _ROUNDING:
                     break
-                if match == next_match and head + best_tail[last, entity_type] < MIN_SCORE - 0.01:
+                if words == MAX_SPAN_WORDS or text.tokens[unsigned(last)].word == 0:
                     break
     return count
-
-
-@helper
-def _bound_tails(text: Text, scores: np.ndarray, best_tail: np.ndarray) -> None:
-    """best_tail[t]: the most that tokens from t on can add to a span that began before t."""
-    for token in range(len(text.tokens) - 1, -1, -1):
-        word = text.tokens[token].word
-        for entity_type in range(best_tail.shape[1]):
-            base, best = entity_type * ROLES, float32(-np.inf)
-            if word != 0:
-                best = scores[token, base + INSIDE] + best_tail[token + 1, entity_type]
-                if not text.words[word].is_gap:
-                    best = max(best, scores[token, base + LAST] + _closing(scores, token, base))
-            best_tail[token, entity_type] = best
 
 
 @kernel

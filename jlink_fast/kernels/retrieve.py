@@ -19,7 +19,7 @@ from jlink_fast.kernels.dictionary import (
     is_known_as,
     phrase_key,
 )
-from jlink_fast.kernels.hashing import MISSING, ZERO, find_or_add, pair_key
+from jlink_fast.kernels.hashing import MISSING, ZERO, expect_key, find_or_add, pair_key
 from jlink_fast.kernels.jit import (
     FULL,
     LOOKAHEAD,
@@ -98,6 +98,7 @@ def plan_queries(
     """Give each likely span that matches no name a query, one for each distinct text and type."""
     count = 0
     for number, span in enumerate(spans):
+        expect_key(bags.table, spans[min(number + LOOKAHEAD, len(spans) - 1)].bag_key)
         span.query, span.bag = MISSING, find_bag(bags, span.bag_key)
         if span.odds < reach.min_odds or span.is_acronym or is_known_as(dictionary, span.name, span.type):
             continue

@@ -5,15 +5,15 @@ import numpy as np
 from jlink_fast.kernels.cues import CONJUNCTION, FIRST_SPECIES, REAGENT, SPECIES_TAXA, SUBJECT_SPECIES, WHERE
 from jlink_fast.kernels.dictionary import ANY_TAXON, NO_TAXON, Dictionary
 from jlink_fast.kernels.jit import Record, helper, int64, kernel
-from jlink_fast.kernels.tokenise import EDGE, Text
+from jlink_fast.kernels.tokenise import EDGE, Text, traits_at
+from jlink_fast.kernels.words import IS_NOTABLE, MAY_END_SENTENCE
 
 SPECIES = len(SPECIES_TAXA)
 
 
 @helper
 def ends_sentence(text: Text, token: int) -> bool:
-    gap = text.words[text.tokens[token].word]
-    if not (gap.has_space and (gap.mark == ord(".") or gap.mark == ord("?") or gap.mark == ord("!"))):
+    if not traits_at(text, token) & MAY_END_SENTENCE:
         return False
     following = text.words[text.tokens[token + 1].word]
     return (
@@ -86,6 +86,8 @@ def _read_sentences(text: Text, spans: np.ndarray, tally: np.ndarray) -> tuple[i
     in_document = in_sentence = listed = main = most = 0
     last = text.starts[document + 1] - EDGE
     for token in range(text.starts[document], last + 1):
+        if token < last and not traits_at(text, token) & (IS_NOTABLE | MAY_END_SENTENCE):
+            continue
         word = text.words[text.tokens[token].word]
         if word.cue >= FIRST_SPECIES and _species_at(text, token):
             in_sentence |= _species_at(text, token)
@@ -95,7 +97,7 @@ def _read_sentences(text: Text, spans: np.ndarray, tally: np.ndarray) -> tuple[i
             if text.words[text.tokens[token - 1].word].cue == WHERE:
                 several = _read_list(text, token, int64(1))
                 listed |= several if several & (several - 1) else 0
-        elif token == last or (word.has_space and ends_sentence(text, token)):
+        elif token == last or ends_sentence(text, token):
             while done < len(spans) and spans[done].first < token:
                 span = spans[done]
                 span.sentence, span.sentence_species, span.listed_species = sentence, in_sentence, listed

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import Record, helper, int64, record
+from jlink_fast.kernels.jit import Record, helper, int64, record, unsigned
 
 # Three ties pay for each chosen option, beyond the first, that shares a counter. The fourth pays for each
 # abbreviation whose counter has a full form too. The last two are Markov logic's S.1 and D.1.
@@ -91,19 +91,19 @@ def _partners_change(graph: Graph, state: State, choice: Record) -> float:
 @helper
 def tie_change(graph: Graph, state: State, option: int, tie: int) -> float:
     """By how much adding the option would raise a tie's count."""
-    choice = graph.options[option]
+    choice = graph.options[unsigned(option)]
     if tie == SALIENCY:
         return _saliency_change(state, choice)
     if tie == PARTNERS:
         return _partners_change(graph, state, choice)
     if tie != HAS_LONG_FORM:
         counter = choice.counters[tie]
-        return 1 if counter != MISSING and state.counts[counter, tie] > 0 else 0
+        return 1 if counter != MISSING and state.counts[unsigned(counter), tie] > 0 else 0
     counter = choice.counters[SAME_CONCEPT]
     if counter == MISSING:
         return 0
-    abbreviations = state.counts[counter, HAS_LONG_FORM]
-    has_full_form = state.counts[counter, SAME_CONCEPT] > abbreviations
+    abbreviations = state.counts[unsigned(counter), HAS_LONG_FORM]
+    has_full_form = state.counts[unsigned(counter), SAME_CONCEPT] > abbreviations
     if choice.is_abbreviation:
         return 1 if has_full_form else 0
     return 0 if has_full_form else abbreviations
@@ -111,9 +111,9 @@ def tie_change(graph: Graph, state: State, option: int, tie: int) -> float:
 
 @helper
 def tie_gain(graph: Graph, ties: np.ndarray, state: State, option: int) -> float:
-    total = 0.0
+    total, entity_type = 0.0, unsigned(graph.options[unsigned(option)].type)
     for tie in range(TIES):
-        total += ties[tie, graph.options[option].type] * tie_change(graph, state, option, tie)
+        total += ties[tie, entity_type] * tie_change(graph, state, option, tie)
     return total
 
 
@@ -125,7 +125,7 @@ def gain(graph: Graph, scores: Scores, state: State, option: int) -> float:
 
 @helper
 def _count(graph: Graph, state: State, option: int, step: int) -> None:
-    choice = graph.options[option]
+    choice = graph.options[unsigned(option)]
     span = graph.spans[choice.span]
     state.chosen[choice.span] = option if step > 0 else MISSING
     for token in range(span.first, span.last + 1):

@@ -4,7 +4,7 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import Dictionary
 from jlink_fast.kernels.hashing import MISSING, empty_table, find, find_or_add, pair_key
-from jlink_fast.kernels.jit import Key, Record, helper, int64, is_either, kernel, record
+from jlink_fast.kernels.jit import Key, Record, helper, int64, is_either, kernel, prefetch, record
 from jlink_fast.kernels.lattice import is_likely
 from jlink_fast.kernels.options import NO_CONCEPT, PREFIXED, UNLINKED
 
@@ -37,6 +37,7 @@ def _survey(
 ) -> None:
     for number, option in enumerate(options):
         span, option.counter = spans[option.span], MISSING
+        prefetch(dictionary.concepts, int64(option.concept))
         if option.concept != NO_CONCEPT and option.bundle == MISSING:
             option.counter = find_or_add(counters, concept_key(span.document, option.concept), number)
             if is_likely(span):

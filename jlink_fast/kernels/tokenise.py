@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.characters import DIGIT, GREEK, LOWER, MARK, PUNCTUATION, UPPER, read_character
-from jlink_fast.kernels.hashing import BYTE_BASE, MISSING, find, find_or_add, mix, polynomial
-from jlink_fast.kernels.jit import FULL, Key, boolean, helper, kernel, record
+from jlink_fast.kernels.hashing import BYTE_BASE, MISSING, ZERO, find, find_or_add, mix, polynomial
+from jlink_fast.kernels.jit import FULL, Key, boolean, helper, int64, kernel, record, unsigned
 from jlink_fast.kernels.words import WordTable, add_word, empty_word_table, has_room
 
 TOKENISER_VERSION = 1
@@ -26,6 +26,8 @@ class Text(NamedTuple):
     tokens: np.ndarray
     starts: np.ndarray
     words: np.ndarray
+    traits: np.ndarray
+    briefs: np.ndarray
     spellings: np.ndarray
 
 
@@ -39,8 +41,15 @@ def tokenise(
         was_fresh = table.size[0] == 0
         count = _split_documents(data, offsets, characters, table, tokens, starts)
         if count != FULL:
-            return Text(tokens[:count], starts, table.words[: table.size[0]], table.spellings), table
+            by_word = (each[: table.size[0]] for each in (table.words, table.traits, table.briefs))
+            words, traits, briefs = by_word
+            return Text(tokens[:count], starts, words, traits, briefs, table.spellings), table
         table = empty_word_table(len(table.words) * (4 if was_fresh else 1))
+
+
+@helper
+def traits_at(text: Text, token: int) -> int:
+    return int64(text.traits[unsigned(text.tokens[unsigned(token)].word)])
 
 
 @helper
@@ -76,6 +85,14 @@ def _split_documents(
         in_gap, after_word = True, False
         while position < end:
             start = position
+            if (
+                in_gap
+                and data[unsigned(position)] == ord(" ")
+                and position + 1 < end
+                and _is_letter(data[unsigned(position + 1)])
+            ):
+                start = position = position + 1  # the commonest gap, taken without a look at the table
+                in_gap = False
             if in_gap:
                 position, visible = _scan_gap(data, start, end, after_word, characters)
                 if not visible and (position > start or not after_word):
@@ -91,10 +108,16 @@ def _split_documents(
                     return FULL
                 word = find_or_add(table.slots, key, table.size[0])
                 add_word(table, data[start:position], in_gap, characters)
-            tokens[count].word, tokens[count].start, tokens[count].end = word, start, position
+            token = tokens[unsigned(count)]
+            token.word, token.start, token.end = word, start, position
             count += 1
             in_gap, after_word = not in_gap, True
     return count
+
+
+@helper
+def _is_letter(byte: int) -> bool:
+    return unsigned((byte | 0x20) - ord("a")) < unsigned(26)
 
 
 @helper
@@ -125,15 +148,16 @@ def _is_lone_s(data: np.ndarray, position: int, end: int, characters: np.ndarray
 @helper
 def _scan_word(data: np.ndarray, start: int, end: int, characters: np.ndarray) -> tuple[int, Key]:
     """Where the word ends, and the polynomial of its bytes."""
+    position, key = start, ZERO
+    while position < end and _is_letter(data[unsigned(position)]):
+        key = key * BYTE_BASE + np.uint64(data[unsigned(position)])
+        position += 1
+    if position > start and (position == end or data[unsigned(position)] < 0x80):
+        return position, key
     first, position = read_character(data, start, characters)
     key = polynomial(data, start, position)
     is_letters = first.kind >= LOWER
     while position < end and first.kind != GREEK:
-        byte = data[position]
-        if is_letters and ord("a") <= byte | 0x20 <= ord("z"):
-            key = key * BYTE_BASE + np.uint64(byte)
-            position += 1
-            continue
         character, following = read_character(data, position, characters)
         if not (LOWER <= character.kind <= MARK if is_letters else character.kind == DIGIT):
             break

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.characters import GREEK, LOWER, SPACE, UPPER, Character, read_character
-from jlink_fast.kernels.cues import cue_of
+from jlink_fast.kernels.cues import FIRST_SPECIES, INTERACTION, cue_of
 from jlink_fast.kernels.hashing import BYTE_BASE, ONE, empty_table, mix, polynomial
 from jlink_fast.kernels.jit import Record, helper, int64, record
 from jlink_fast.kernels.spelling import ending, packed, reduce_to_stem, write_shape
@@ -41,9 +41,19 @@ WORD = record(
 )
 
 
+# What the passes over every token ask of a word, kept apart so that it stays in the nearest cache.
+BRIEF = record(stem_polynomial=np.uint64, stem_power=np.uint64)
+# A digit counts as a capital. Notable are species, interaction keywords and what may start a locus.
+IS_GAP, IS_GLUE, HAS_CAPITAL, MAY_DEFINE, IS_NAME, STARTS_NAME, MAY_END_SENTENCE, IS_NOTABLE = (
+    1 << bit for bit in range(8)
+)
+
+
 class WordTable(NamedTuple):
     slots: np.ndarray
     words: np.ndarray
+    traits: np.ndarray
+    briefs: np.ndarray
     spellings: np.ndarray
     size: np.ndarray  # one element
 
@@ -51,7 +61,8 @@ class WordTable(NamedTuple):
 def empty_word_table(capacity: int) -> WordTable:
     """A table that holds only word 0, the edge of a document."""
     words, spellings = np.zeros(capacity, WORD), np.zeros(32 * capacity, np.uint8)
-    return WordTable(empty_table(capacity), words, spellings, np.zeros(1, np.int64))
+    traits, briefs = np.zeros(capacity, np.uint8), np.zeros(capacity, BRIEF)
+    return WordTable(empty_table(capacity), words, traits, briefs, spellings, np.zeros(1, np.int64))
 
 
 _STOP_WORDS = tuple(map(packed, ("of", "the", "in", "to", "with", "by", "for", "on", "and", "or")))
@@ -90,7 +101,36 @@ def add_word(table: WordTable, token: np.ndarray, is_gap: bool, characters: np.n
     word.stem_power = ONE
     for _ in range(word.stem_start, word.shape_start):
         word.stem_power *= BYTE_BASE
+    table.briefs[count].stem_polynomial, table.briefs[count].stem_power = (
+        word.stem_polynomial,
+        word.stem_power,
+    )
+    table.traits[count] = _traits(word)
     table.size[0] = count + 1
+
+
+@helper
+def _traits(word: Record) -> int:
+    """All but the dictionary's two, which `look_up_words` adds."""
+    if not word.is_gap:
+        is_notable = (
+            word.cue >= FIRST_SPECIES
+            or word.cue == INTERACTION
+            or (word.is_code and word.all_capitals)
+            or (word.has_capital and word.letters == 2)
+        )
+        return HAS_CAPITAL * (word.has_capital or word.all_capitals) | IS_NOTABLE * is_notable
+    mark, traits = word.mark, IS_GAP | IS_GLUE * (not word.has_space)
+    if word.opened or mark == ord(":") or mark == ord("=") or parts_items(word):
+        traits |= MAY_DEFINE
+    if word.has_space and (mark == ord(".") or mark == ord("?") or mark == ord("!")):
+        traits |= MAY_END_SENTENCE
+    return traits
+
+
+@helper
+def parts_items(gap: Record) -> bool:
+    return gap.has_space and (gap.mark == ord(";") or gap.mark == ord(","))
 
 
 @helper

@@ -14,7 +14,7 @@ from jlink_fast.kernels.jit import collect
 from jlink_fast.kernels.knowledge import FINDS, LOCATION, MAX_LOCATIONS, PAIR, Workspace, consult_knowledge
 from jlink_fast.kernels.lattice import Lattice, select_spans
 from jlink_fast.kernels.matches import Findings
-from jlink_fast.kernels.propose import PROPOSAL, ROLES, Rows, find_probabilities, score_spans
+from jlink_fast.kernels.propose import PROPOSAL, ROLES, Rows, bound_spans, find_probabilities, score_spans
 from jlink_fast.kernels.retrieve import (
     HIT,
     MAX_PAIRINGS,
@@ -35,8 +35,14 @@ from jlink_fast.vocab.index import Index
 def propose(text: Text, findings: Findings, rows: Rows, types: np.ndarray | None = None) -> np.ndarray:
     """The plausible spans with their probabilities. `types` says of each type whether it takes part."""
     tokens = len(text.tokens)
-    best_tail = np.empty((tokens, rows.tokens.shape[1] // ROLES), np.float32)
-    proposals = collect(score_spans, PROPOSAL, tokens, text, findings.matches, rows, best_tail)
+    best_tail, is_hopeful = (
+        np.zeros((tokens, rows.tokens.shape[1] // ROLES), np.float32),
+        np.zeros(tokens, np.bool_),
+    )
+    bound_spans(text, rows.tokens, best_tail, is_hopeful)
+    is_hopeful[findings.matches["first"]] = True
+    arguments = text, findings.matches, rows, np.flatnonzero(is_hopeful), best_tail
+    proposals = collect(score_spans, PROPOSAL, tokens, *arguments)
     if types is not None and not types.all():
         proposals = proposals[types[proposals["type"]]]
     find_probabilities(proposals, np.ones(tokens), np.zeros(tokens))
@@ -89,7 +95,7 @@ def _consult(
 def _retrieve(text: Text, index: Index, reach: Reach, spans: np.ndarray) -> Hits:
     askers = np.empty(len(spans), np.int32)
     count = plan_queries(text, index.dictionary, index.bags, reach, spans, empty_table(len(spans)), askers)
-    queries, pairings = spans[askers[:count]], np.empty(MAX_PAIRINGS, PAIRING)
+    queries, pairings = spans.take(askers[:count]), np.empty(MAX_PAIRINGS, PAIRING)
     found = Hits(np.empty(reach.top_k * count, HIT), np.zeros(count + 1, np.int64))
     retrieve(text, index.dictionary, index.bags, index.retrieval, reach, queries, pairings, found)
     hits = found.hits[: found.starts[-1]]

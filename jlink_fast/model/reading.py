@@ -38,7 +38,7 @@ class Reader:
         text, table = tokenise(data, offsets, index.characters, cache.table)
         if table is not cache.table:
             cache, known = self._empty_cache(table), 0
-        look_up_words(text.words[known:], index.dictionary, index.terms)
+        look_up_words(text, known, index.dictionary, index.terms)
         if self._weights:
             guess = 32 * (len(text.words) - known)
             sink = gather(describe_words, guess, text, index.dictionary, index.terms, known)

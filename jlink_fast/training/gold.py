@@ -56,8 +56,8 @@ def align_corpus(
     for document in corpus:
         data, offsets = string_buffers(pa.array([document.text]))
         text, _ = tokenise(data, offsets, character_table(), empty_word_table(len(data) // 4 + 64))
-        used_spellings = text.spellings[: text.words["shape_end"][-1]]
-        text = Text(text.tokens.copy(), text.starts, text.words.copy(), used_spellings.copy())
+        text = text._replace(spellings=text.spellings[: text.words["shape_end"][-1]])
+        text = Text(*(array.copy() for array in text))  # lets go of the spare room
         mentions = _align_mentions(document, data, text, types, concept_numbers)
         mentions = [mention for mention in mentions if is_annotated[mention.type]]
         documents.append(GoldDocument(document.doc_id, data, text, mentions, is_annotated))

@@ -103,7 +103,7 @@ def _annotations(
 
 
 def _names_seen(document: GoldDocument, index: Index) -> Iterator[_Observation]:
-    look_up_words(document.text.words, index.dictionary, index.terms)
+    look_up_words(document.text, 0, index.dictionary, index.terms)
     matches = look_up(document.text, index.dictionary).matches
     matches = matches[matches["name"] != MISSING]
     matches = matches[np.unique(matches["name"], return_index=True)[1]]
