@@ -9,9 +9,9 @@ import numpy as np
 from jlink_fast.kernels.cues import CONJUNCTION, DEFINING
 from jlink_fast.kernels.dictionary import name_key, read_run
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
+from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record, subroutine
 from jlink_fast.kernels.tokenise import EDGE, Text, traits_at
-from jlink_fast.kernels.words import MAY_DEFINE, is_closing, is_opening, parts_items
+from jlink_fast.kernels.words import HAS_CAPITAL, MAY_DEFINE, is_closing, is_opening, parts_items
 
 MAX_SHORT_FORM_WORDS = 4
 _MAX_LONG_FORM_WORDS = 12
@@ -40,7 +40,13 @@ def find_definitions(text: Text, definitions: np.ndarray) -> int:
             if count == len(definitions):
                 return FULL
             definition = definitions[count]
-            if _short_form_follows(text, token, definition) or _long_form_follows(text, token, definition):
+            is_defined = _short_form_follows(text, token, definition)
+            # "HF (Heart failure)" has the look of the first kind.
+            if (not is_defined or definition.long_first == MISSING) and traits_at(
+                text, token - 1
+            ) & HAS_CAPITAL:
+                is_defined |= _long_form_follows(text, token, definition)
+            if is_defined:
                 definition.key = name_key(read_run(text, definition.short_first, definition.short_last))
                 definition.document = document
                 count += 1
@@ -61,13 +67,11 @@ def _short_form_follows(text: Text, sign: int, definition: Record) -> bool:
     definition.short_first, definition.short_last, definition.long_last = first, last, sign - 1
     definition.long_first = _align(text, sign - 1, first, last)
     if gap.opened and gap.has_space and first == sign + 1 and is_opening(text.spellings[gap.stem_start - 1]):
-        if definition.long_first == MISSING:
-            _long_form_follows(text, sign, definition)  # "HF (Heart failure)"
         return True
     return definition.long_first != MISSING and _is_spelled_out(text, definition, gap.opened > 0)
 
 
-@helper
+@subroutine
 def _long_form_follows(text: Text, sign: int, definition: Record) -> bool:
     """Leaves the definition as it is unless this is one."""
     first, has_capital = sign - 1, False
@@ -97,7 +101,7 @@ def _ends_phrase(gap: Record) -> bool:
     return is_closing(gap.mark) or parts_items(gap) or gap.mark == ord(".")
 
 
-@helper
+@subroutine
 def _length(text: Text, first: int, last: int) -> int:
     length = 0
     for token in range(first, last + 1):
@@ -106,7 +110,7 @@ def _length(text: Text, first: int, last: int) -> int:
     return length
 
 
-@helper
+@subroutine
 def _has_initials(text: Text, first: int, last: int, short_first: int) -> bool:
     """Whether every longer word starts with a character of the short form: without brackets to mark a
     definition, letters that merely occur in order are too often chance."""
@@ -127,7 +131,7 @@ def _has_initials(text: Text, first: int, last: int, short_first: int) -> bool:
     return True
 
 
-@helper
+@subroutine
 def _is_spelled_out(text: Text, definition: Record, in_brackets: bool) -> bool:
     first, last = int64(definition.long_first), int64(definition.long_last)
     short_length = _length(text, int64(definition.short_first), int64(definition.short_last))
@@ -158,7 +162,7 @@ def _short_form_end(text: Text, first: int) -> int:
         token += 1
 
 
-@helper
+@subroutine
 def _align(text: Text, long_last: int, short_first: int, short_last: int) -> int:
     """Find the short form's characters from right to left, its first at the start of a word."""
     token, words = long_last + 1, 0

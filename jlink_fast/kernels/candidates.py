@@ -6,6 +6,7 @@ from jlink_fast.kernels.coordination import is_compound, offer_split
 from jlink_fast.kernels.dictionary import (
     ANY_TAXON,
     BUNDLED,
+    CORPUS_ONLY,
     NO_TAXON,
     Bags,
     Dictionary,
@@ -32,6 +33,7 @@ from jlink_fast.kernels.options import (
     PREFIXED,
     REORDERED,
     RETRIEVED,
+    SPLIT,
     SWAPPED,
     UNLINKED,
     VARIANT,
@@ -142,6 +144,8 @@ def _offer_candidates(
         for taxon in dictionary.taxa if is_gene else dictionary.taxa[:1]:
             if may_be_of(span, taxon) and (taxon != ANY_TAXON) == is_gene:
                 offer_split(text, dictionary, bags, offers, span, int64(taxon), items)
+        if _keep_only_clean_splits(offers, first):
+            return
     if not is_matched and origin.words > 1:
         _offer_swaps(text, dictionary, bags, offers, span, origin)
     if origin.query != MISSING:
@@ -156,7 +160,25 @@ def _offer_candidates(
         _offer_namesakes(dictionary, offers, span, first)
 
 
-@helper
+@subroutine
+def _keep_only_clean_splits(offers: Offers, first: int) -> bool:
+    """If every item is a name and no vocabulary lists the whole, the span means its items, whatever single
+    concept some corpus chose for it."""
+    is_clean, end = False, offers.counts[OPTIONS]
+    for option in offers.options[first:end]:
+        is_clean |= option.way == SPLIT and option.support == 0 and option.dropped_kind > 0
+        if option.bundle == MISSING and option.source != CORPUS_ONLY:
+            return False
+    if is_clean:
+        offers.counts[OPTIONS] = first
+        for number in range(first, end):
+            if offers.options[number].bundle != MISSING:
+                offers.options[offers.counts[OPTIONS]] = offers.options[number]
+                offers.counts[OPTIONS] += 1
+    return is_clean
+
+
+@subroutine
 def _count_members(dictionary: Dictionary, bags: Bags, span: Record) -> int:
     count = 0
     for code in _MEMBER_CODES:
@@ -252,7 +274,7 @@ def _offer_hits(dictionary: Dictionary, bags: Bags, offers: Offers, span: Record
                 offers.options[number].similarity, offers.options[number].bag = child.similarity, child.bag
 
 
-@helper
+@subroutine
 def _offer_namesakes(dictionary: Dictionary, offers: Offers, span: Record, first: int) -> None:
     """An alias that only one species' table lists is used of the same gene in others."""
     for option in offers.options[first : offers.counts[OPTIONS]]:

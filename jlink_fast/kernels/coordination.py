@@ -148,7 +148,7 @@ def _link_item(
     return MISSING, 0
 
 
-@helper
+@subroutine
 def _concept_of(dictionary: Dictionary, bags: Bags, key: Key, entity_type: int, taxon: int) -> int:
     """Of a bag's concepts, the one that the corpus links it to most, or else the first."""
     bag, concept, most = find_bag(bags, key), MISSING, -1
@@ -173,7 +173,7 @@ def _number_key(number: int) -> Key:
     return mix(value)
 
 
-@helper
+@subroutine
 def _offer_range(
     text: Text, dictionary: Dictionary, bags: Bags, offers: Offers, span: Record, taxon: int
 ) -> None:

@@ -7,7 +7,7 @@ together, since ties make that pay where no single move does.
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import helper, int64, is_either, kernel, record
+from jlink_fast.kernels.jit import helper, int64, is_either, kernel, record, subroutine
 from jlink_fast.kernels.state import (
     SAME_CONCEPT,
     SAME_TEXT_AND_CONCEPT,
@@ -140,7 +140,7 @@ def _would_move(graph: Graph, state: State, option: int) -> bool:
     return not is_either(state.chosen[graph.options[option].span], MISSING, option)
 
 
-@helper
+@subroutine
 def _move_group(
     graph: Graph, scores: Scores, state: State, head: int, tie: int, moves: np.ndarray, count: int
 ) -> int:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import Record, helper, int64, record, unsigned
+from jlink_fast.kernels.jit import Record, helper, int64, record, subroutine, unsigned
 
 # Three ties pay for each chosen option, beyond the first, that shares a counter. The fourth pays for each
 # abbreviation whose counter has a full form too. The last two are Markov logic's S.1 and D.1.
@@ -76,7 +76,7 @@ def _saliency_change(state: State, choice: Record) -> float:
     return (state.counts[choice.counters[SAME_CONCEPT], SALIENCY] - choice.later) / (choice.mentions - 1)
 
 
-@helper
+@subroutine
 def _partners_change(graph: Graph, state: State, choice: Record) -> float:
     """D.1 is broken n_a (m_b - n_b) times for partners a and b, each way round. Each counts 1/(m_a m_b)."""
     change = 0.0
@@ -95,7 +95,7 @@ def tie_change(graph: Graph, state: State, option: int, tie: int) -> float:
     if tie == SALIENCY:
         return _saliency_change(state, choice)
     if tie == PARTNERS:
-        return _partners_change(graph, state, choice)
+        return _partners_change(graph, state, choice) if choice.end_edge > choice.first_edge else 0.0
     if tie != HAS_LONG_FORM:
         counter = choice.counters[tie]
         return 1 if counter != MISSING and state.counts[unsigned(counter), tie] > 0 else 0

@@ -7,7 +7,7 @@ import numpy as np
 from jlink_fast.kernels.characters import GREEK, LOWER, SPACE, UPPER, Character, read_character
 from jlink_fast.kernels.cues import FIRST_SPECIES, INTERACTION, cue_of
 from jlink_fast.kernels.hashing import BYTE_BASE, ONE, empty_table, mix, polynomial
-from jlink_fast.kernels.jit import Record, helper, int64, record
+from jlink_fast.kernels.jit import Record, helper, int64, record, subroutine
 from jlink_fast.kernels.spelling import ending, packed, reduce_to_stem, write_shape
 from jlink_fast.kernels.variants import write_variant
 
@@ -76,7 +76,7 @@ def has_room(table: WordTable, token_bytes: int) -> bool:
     return count < len(table.words) and used + 8 * token_bytes + 32 <= len(table.spellings)
 
 
-@helper
+@subroutine
 def add_word(table: WordTable, token: np.ndarray, is_gap: bool, characters: np.ndarray) -> None:
     count, spellings = table.size[0], table.spellings
     word = table.words[count]

@@ -8,6 +8,7 @@ from jlink_fast.templates import (
     annotation_prior,
     any_type,
     background,
+    balance,
     coherence,
     concept_match,
     dictionary_lookup,
@@ -53,6 +54,7 @@ TEMPLATES = (
     species.TEMPLATE,
     gene_match.TEMPLATE,
     background.NAME_WORDS,
+    balance.TEMPLATE,
     any_type.TEMPLATE,
 )
 FAMILIES = tuple(family for template in TEMPLATES for family in template.families)
@@ -89,6 +91,7 @@ def describe_options(scene: Scene, sink: Sink) -> None:
         annotation_prior.describe_option(sink, owner, scene, span, option)
         abbreviation.describe_option(sink, owner, scene, span, option)
         concept_match.describe_option(sink, owner, scene, span, option)
+        balance.describe_option(sink, owner, option)
         linking.describe_option(sink, owner, option)
         if scene.dictionary.types[span.type].has_taxa:
             background.describe_option(sink, owner, option)

@@ -5,7 +5,7 @@ import numpy as np
 from jlink_fast.kernels.dictionary import Dictionary, Terms, is_acronym, read_run
 from jlink_fast.kernels.features import Sink, emit, quote_tokens
 from jlink_fast.kernels.hashing import MISSING, ZERO
-from jlink_fast.kernels.jit import Key, Record, helper, int64, kernel
+from jlink_fast.kernels.jit import Key, Record, helper, int64, kernel, subroutine
 from jlink_fast.kernels.matches import Findings
 from jlink_fast.kernels.propose import FIRST, INSIDE, LAST, ONLY
 from jlink_fast.kernels.tokenise import Text
@@ -94,7 +94,7 @@ def describe_matches(
             _describe_long_form(sink, number, text, dictionary, terms, matches, definition)
 
 
-@helper
+@subroutine
 def _describe_long_form(
     sink: Sink,
     owner: int,

@@ -7,7 +7,7 @@ suffix and shape stand in for its part of speech, and the blacklist is what the 
 from jlink_fast.kernels.cues import FIRST_SPECIES
 from jlink_fast.kernels.features import Sink, emit, quote_spelling, quote_tokens
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import Key, Record, helper, int64
+from jlink_fast.kernels.jit import Key, Record, helper, int64, subroutine
 from jlink_fast.kernels.options import SWAPPED
 from jlink_fast.templates.levels import unsuitable_level
 from jlink_fast.templates.scene import Scene
@@ -44,7 +44,7 @@ def _word_level(scene: Scene, word: Record, entity_type: int) -> int:
     return 0 if word.term == MISSING else unsuitable_level(scene.terms.counts[word.term, entity_type])
 
 
-@helper
+@subroutine
 def describe_unlinked(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
     text, first, last, kind = scene.text, int64(span.first), int64(span.last), int64(span.type)
     first_word, last_word = text.words[text.tokens[first].word], text.words[text.tokens[last].word]

@@ -6,6 +6,7 @@ from jlink_fast.kernels.dictionary import SEEN, UNSUITABLE, Dictionary, Terms
 from jlink_fast.kernels.features import Sink, emit, quote_spelling
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import Key, Record, helper, int64, kernel
+from jlink_fast.kernels.spelling import MAX_ACRONYM_LETTERS
 from jlink_fast.kernels.tokenise import Text
 from jlink_fast.templates.levels import magnitude, prior_level, share_level, unsuitable_level
 from jlink_fast.templates.template import NUMBER, TEXT, Template
@@ -15,6 +16,7 @@ BIAS = TEMPLATE.feature("bias")
 GAP = TEMPLATE.feature("gap", TEXT)
 GAP_KIND = TEMPLATE.feature("gap has space, opens, closes", NUMBER, NUMBER, NUMBER)
 CLEANED = TEMPLATE.feature("cleaned", TEXT)
+ACRONYM = TEMPLATE.feature("acronym", TEXT)
 STEM = TEMPLATE.feature("stem", TEXT)
 SHAPE = TEMPLATE.feature("shape", TEXT)
 LENGTH = TEMPLATE.feature("length, capitals", NUMBER, NUMBER)
@@ -22,7 +24,7 @@ PREFIX = TEMPLATE.feature("prefix", TEXT)
 SUFFIX = TEMPLATE.feature("suffix", TEXT)
 FOUR_GRAM = TEMPLATE.feature("4-gram", TEXT)
 IN_NAMES = TEMPLATE.feature("type, names with it, share that it ends", TEXT, NUMBER, NUMBER)
-PRIOR = TEMPLATE.feature("type, prior, in names", TEXT, NUMBER, NUMBER)
+PRIOR = TEMPLATE.feature("type, prior, in names and acronym", TEXT, NUMBER, NUMBER)
 NO_CONCEPT = TEMPLATE.feature("type, share without a concept", TEXT, NUMBER)
 UNSEEN = TEMPLATE.feature("unseen: shape, in names", TEXT, NUMBER)
 
@@ -41,6 +43,14 @@ def describe_words(text: Text, dictionary: Dictionary, terms: Terms, first: int,
             continue
         shape = quote_spelling(sink, text, int64(word.shape_start), int64(word.shape_end))
         emit(sink, owner, BIAS)
+        emit(sink, owner, SHAPE, shape)
+        emit(sink, owner, LENGTH, min(word.letters, 6) + min(word.letters, 15) // 3, word.all_capitals)
+        # "WAS" and "was" have nothing in common but their letters.
+        is_acronym = word.all_capitals and 1 < word.letters <= MAX_ACRONYM_LETTERS
+        _describe_use(sink, owner, dictionary, terms, word, shape, is_acronym)
+        if is_acronym:
+            emit(sink, owner, ACRONYM, cleaned)
+            continue
         emit(sink, owner, CLEANED, cleaned)
         emit(
             sink,
@@ -48,10 +58,7 @@ def describe_words(text: Text, dictionary: Dictionary, terms: Terms, first: int,
             STEM,
             quote_spelling(sink, text, int64(word.stem_start), int64(word.shape_start)),
         )
-        emit(sink, owner, SHAPE, shape)
-        emit(sink, owner, LENGTH, min(word.letters, 6) + min(word.letters, 15) // 3, word.all_capitals)
         _describe_spelling(sink, owner, text, word)
-        _describe_use(sink, owner, dictionary, terms, word, shape)
 
 
 @helper
@@ -85,7 +92,7 @@ def _describe_spelling(sink: Sink, owner: int, text: Text, word: Record) -> None
 
 @helper
 def _describe_use(
-    sink: Sink, owner: int, dictionary: Dictionary, terms: Terms, word: Record, shape: Key
+    sink: Sink, owner: int, dictionary: Dictionary, terms: Terms, word: Record, shape: Key, is_acronym: bool
 ) -> None:
     term, is_seen, in_any_name = word.term, False, False
     for entity_type in range(0 if term == MISSING else len(dictionary.types)):
@@ -96,7 +103,14 @@ def _describe_use(
             emit(sink, owner, IN_NAMES, type_key, min((magnitude(names) + 1) // 2, 5), ending)
             in_any_name = True
         if terms.counts[term, entity_type, SEEN]:
-            emit(sink, owner, PRIOR, type_key, prior_level(terms.counts[term, entity_type]), names > 0)
+            emit(
+                sink,
+                owner,
+                PRIOR,
+                type_key,
+                prior_level(terms.counts[term, entity_type]),
+                (names > 0) + 2 * is_acronym,
+            )
             is_seen = True
         if dictionary.types[entity_type].has_taxa and terms.counts[term, entity_type, UNSUITABLE]:
             emit(sink, owner, NO_CONCEPT, type_key, unsuitable_level(terms.counts[term, entity_type]))

@@ -1,7 +1,7 @@
 """From aligned documents to a model's tables."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,10 +10,10 @@ import pyarrow as pa
 from jlink_fast.kernels.learning import score_options
 from jlink_fast.kernels.state import TIES, Scores
 from jlink_fast.model import weights as stored
-from jlink_fast.model.engine import decide
 from jlink_fast.model.unpruned import propose_all_with_candidates
-from jlink_fast.templates import TIE_FAMILIES
+from jlink_fast.templates import TIE_FAMILIES, balance
 from jlink_fast.training import joint, proposer
+from jlink_fast.training.balance import choose_biases, decide_with
 from jlink_fast.training.calibration import fit_calibration
 from jlink_fast.training.gold import GoldDocument
 from jlink_fast.training.numbering import FeatureNumbering
@@ -34,14 +34,6 @@ class Lattices(NamedTuple):
     proposer: pa.Table
     examples: list[joint.JointExample]
     numbering: FeatureNumbering
-
-
-class HeldOut(NamedTuple):
-    """The options that a model chose in documents that it has not learned from."""
-
-    chosen: np.ndarray
-    evidence: np.ndarray
-    scores: np.ndarray  # of all options
 
 
 class Trainer:
@@ -66,7 +58,7 @@ class Trainer:
 
     def build_lattices(self, settings: Settings) -> Lattices:
         table, examples, proposals = self._fit_proposer(settings)
-        numbering, lattices = FeatureNumbering(TIE_FAMILIES), []
+        numbering, lattices = FeatureNumbering((*TIE_FAMILIES, balance.MENTION, balance.UNLINKED)), []
         for done, example in enumerate(examples):
             self._progress("Building lattices", done, len(examples))
             with self.priors.without(example.document) as index:
@@ -79,13 +71,15 @@ class Trainer:
         problem = joint.join_examples(lattices.examples, settings)
         rates = joint.learning_rates(lattices.numbering, settings)
         advance = self._meter("Learning the joint model", len(self._splits(settings)) + 1)
-        folds = [
-            (fold.chosen, fold.evidence) for fold in self.cross_validate(problem, rates, settings, advance)
-        ]
-        chosen, evidence = map(np.concatenate, zip(*folds, strict=True))
+        held_out = self.cross_validate(problem, rates, settings, advance)
+        biases = np.zeros((2, len(self._types)))
+        if balance.TEMPLATE.name in settings.templates:
+            biases = choose_biases(problem, held_out, self._documents, settings.margin)
+        *_, chosen, evidence = decide_with(problem, held_out, biases)
         types = problem.examples.graph.options["type"][chosen]
         calibration = fit_calibration(evidence, problem.verdicts.is_sound[chosen], types, len(self._types))
         weights = self.learn(problem, np.arange(len(self._documents)), rates, settings, advance)
+        weights[TIES : TIES + len(biases)] += biases
         return {
             "counts": self.priors.counts,
             "proposer": lattices.proposer,
@@ -113,17 +107,17 @@ class Trainer:
 
     def cross_validate(
         self, problem: joint.Problem, rates: np.ndarray, settings: Settings, advance: Callable[[float], None]
-    ) -> Iterator[HeldOut]:
+    ) -> Scores:
+        """Each option's score by weights that have not seen its document. The few ties take their mean."""
         lattice, _, examples = problem
+        documents, ties = lattice.spans["document"][lattice.options["span"]], []
+        scores, fold_scores = np.empty((2, len(lattice.options)))
         for learned, held_out in self._splits(settings):
-            weights, scores = (
-                self.learn(problem, learned, rates, settings, advance),
-                np.empty(len(lattice.options)),
-            )
-            score_options(examples, weights, 0, len(scores), scores)
-            *_, chosen, evidence = decide(lattice, examples.graph, Scores(scores, weights[:TIES]))
-            is_held_out = np.isin(lattice.spans["document"][lattice.options["span"][chosen]], held_out)
-            yield HeldOut(chosen[is_held_out], evidence[is_held_out], scores)
+            weights = self.learn(problem, learned, rates, settings, advance)
+            score_options(examples, weights, 0, len(scores), fold_scores)
+            np.copyto(scores, fold_scores, where=np.isin(documents, held_out))
+            ties.append(weights[:TIES])
+        return Scores(scores, np.mean(ties, axis=0))
 
     def _splits(self, settings: Settings) -> list[tuple[np.ndarray, np.ndarray]]:
         """The documents to learn from, and those held out. A lone document has to be both."""

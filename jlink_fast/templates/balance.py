@@ -1,0 +1,17 @@
+"""Balance: the two biases that are set after learning, on held-out documents."""
+
+from jlink_fast.kernels.features import Sink, emit
+from jlink_fast.kernels.jit import Record, helper
+from jlink_fast.kernels.options import NO_CONCEPT
+from jlink_fast.templates.template import Template
+
+TEMPLATE = Template("balance", 1)
+MENTION = TEMPLATE.feature("a mention")
+UNLINKED = TEMPLATE.feature("an unlinked mention")
+
+
+@helper
+def describe_option(sink: Sink, owner: int, option: Record) -> None:
+    emit(sink, owner, MENTION)
+    if option.concept == NO_CONCEPT:
+        emit(sink, owner, UNLINKED)
