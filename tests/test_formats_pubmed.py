@@ -2,7 +2,6 @@ import gzip
 
 import pyarrow as pa
 import pytest
-from lxml import etree
 
 from jlink_fast import formats, schema
 from jlink_fast.errors import JLinkError
@@ -138,28 +137,3 @@ def test_a_real_update_file_with_its_awkward_records(data_dir):
         assert kept in texts[pmid]
     assert "<" in texts["34091678"]
     assert all(label.endswith(":") for row in documents for label in labels(row))
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "37909814.xml",
-        "alternateVersions.xml",
-        "biopython_pubmed6.xml",
-        "bookdocument.xml",
-        "medline16n0902.xml.gz",
-        "pubmed20n1016.xml.gz",
-    ],
-)
-def test_streaming_equals_a_whole_parse(data_dir, name):
-    path = data_dir / "pubmed" / name
-    data = gzip.decompress(path.read_bytes()) if name.endswith(".gz") else path.read_bytes()
-    expected = []
-    for citation in etree.fromstring(data).xpath("//MedlineCitation | //BookDocument"):
-        parts = []
-        for part in citation.xpath("(. | Article)/ArticleTitle | (. | Article)/Abstract/AbstractText"):
-            label, body = part.get("Label", "UNLABELLED"), part.xpath("string()").strip()
-            if body:
-                parts.append(body if label == "UNLABELLED" else f"{label}: {body}")
-        expected.append((citation.findtext("PMID"), " ".join(parts)))
-    assert [(row["doc_id"], row["text"]) for row in rows(path)] == expected

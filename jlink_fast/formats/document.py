@@ -1,7 +1,7 @@
 """What every reader yields, and how it becomes Arrow."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import pyarrow as pa
 
@@ -10,29 +10,45 @@ from jlink_fast import schema
 BATCH_DOCUMENTS = 1000
 BATCH_CHARACTERS = 4_000_000
 
+# The documents' columns, and what only a dataset keeps.
+RECORDS = pa.schema([*schema.DOCUMENTS, ("year", pa.int16()), ("deleted", pa.bool_())])
+
 
 class Document(NamedTuple):
-    """One row of `schema.DOCUMENTS`."""
+    """One row of `RECORDS`. A deletion has no text."""
 
     doc_id: str
     version: int | None
-    text: str
+    text: str | None
     title_end: int | None = None
     labels: tuple[tuple[int, int], ...] = ()
+    year: int | None = None
+    deleted: bool = False
 
 
-def to_batches(documents: Iterable[Document]) -> Iterator[pa.RecordBatch]:
+class BadRecord(NamedTuple):
+    """A fault that leaves the rest of its file readable."""
+
+    message: str
+
+
+Record: TypeAlias = Document | BadRecord
+
+
+def to_batches(
+    documents: Iterable[Document], columns: pa.Schema = schema.DOCUMENTS
+) -> Iterator[pa.RecordBatch]:
     pending: list[Document] = []
     characters = 0
     for document in documents:
         pending.append(document)
-        characters += len(document.text)
+        characters += len(document.text or "")
         if len(pending) == BATCH_DOCUMENTS or characters >= BATCH_CHARACTERS:
-            yield _to_batch(pending)
+            yield _to_batch(pending, columns)
             pending, characters = [], 0
     if pending:
-        yield _to_batch(pending)
+        yield _to_batch(pending, columns)
 
 
-def _to_batch(documents: list[Document]) -> pa.RecordBatch:
-    return pa.record_batch(list(zip(*documents, strict=True)), schema=schema.DOCUMENTS)
+def _to_batch(documents: list[Document], columns: pa.Schema) -> pa.RecordBatch:
+    return pa.record_batch(list(zip(*documents, strict=True))[: len(columns)], schema=columns)

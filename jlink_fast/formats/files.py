@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 from isal import igzip, isal_zlib
 
 from jlink_fast.errors import JLinkError
+from jlink_fast.formats import limits
 
 StrPath = str | os.PathLike[str]
 
@@ -54,17 +55,21 @@ def format_suffix(path: StrPath) -> str:
 @contextmanager
 def open_input(path: StrPath, on_read: Callable[[int], None] | None = None) -> Iterator[io.BufferedReader]:
     """A file's bytes, inflated if they are gzipped. `on_read` is told each count of stored bytes read."""
+    with reporting_faults(path), ExitStack() as stack:
+        stored = sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(Path(path).open("rb"))
+        stream: io.BufferedReader = io.BufferedReader(_MeteredStream(stored, on_read), _BUFFER_BYTES)
+        if stream.peek().startswith(_GZIP_MAGIC):
+            inflated = stack.enter_context(igzip.open(stream))
+            stream = io.BufferedReader(_MeteredStream(inflated, None), _BUFFER_BYTES)
+        yield stream
+
+
+@contextmanager
+def reporting_faults(path: StrPath) -> Iterator[None]:
+    """Turns what reading this file may raise into a line for the user."""
     name = display_name(path)
     try:
-        with ExitStack() as stack:
-            stored = (
-                sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(Path(path).open("rb"))
-            )
-            stream: io.BufferedReader = io.BufferedReader(_MeteredStream(stored, on_read), _BUFFER_BYTES)
-            if stream.peek().startswith(_GZIP_MAGIC):
-                inflated = stack.enter_context(igzip.open(stream))
-                stream = io.BufferedReader(_MeteredStream(inflated, None), _BUFFER_BYTES)
-            yield stream
+        yield
     except (EOFError, gzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]  # isal's stub
         raise JLinkError(
             f"{name}: the gzip data is cut short or damaged; download or copy it again"
@@ -100,7 +105,10 @@ def decode(data: bytes, name: str, first_line: int = 1) -> str:
 def numbered_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
     """Each line without its LF or CRLF. Nothing else ends a line: abstracts hold U+2028."""
     number = 1
-    while block := stream.read(_BUFFER_BYTES) + stream.readline():
+    while block := stream.read(_BUFFER_BYTES) + stream.readline(limits.RECORD_BYTES + 1):
+        if len(block) - block.rfind(b"\n", 0, -1) - 1 > limits.RECORD_BYTES:
+            line = number + block.count(b"\n", 0, -1)
+            raise limits.over_limit(f"{name}, line {line}", "the line", limits.RECORD_BYTES)
         # Joined files have a byte-order mark where each began.
         text = decode(block, name, number).replace("\n\ufeff", "\n")
         if "\n" not in text and "\r" in text.strip():

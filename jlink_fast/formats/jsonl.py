@@ -2,26 +2,25 @@
 
 import json
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
 from jlink_fast import schema
 from jlink_fast.formats.columns import escape_where, join_rows
-from jlink_fast.formats.writer import Writer
+from jlink_fast.formats.writer import TableWriter
 
 # What JSON forbids in a string, and what some readers take for the end of a line.
 _NEEDS_ESCAPE = r'["\\\x00-\x1f\x{85}\x{2028}\x{2029}]'
 
 
-class JsonLinesWriter(Writer):
-    def write(self, documents: pa.RecordBatch, mentions: pa.Table, document_rows: np.ndarray) -> None:
+class JsonLinesWriter(TableWriter):
+    def write_rows(self, rows: pa.Table) -> None:
         pieces: list[pa.Array | str] = []
-        for name in schema.MENTIONS.names:
+        for name in self.columns.names:
             pieces += [
                 f',"{name}":' if pieces else f'{{"{name}":',
-                _to_json(mentions[name]).fill_null("null"),
+                _to_json(rows[name]).fill_null("null"),
             ]
         self.stream.write(join_rows([*pieces, "}\n"]))
 

@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+import pyarrow as pa
+
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.files import STANDARD_STREAM, StrPath, is_stream
 from jlink_fast.formats.jsonl import JsonLinesWriter
@@ -16,7 +18,7 @@ from jlink_fast.formats.parquet import ParquetWriter
 from jlink_fast.formats.pubtator import PubTatorWriter
 from jlink_fast.formats.terminal import TerminalWriter
 from jlink_fast.formats.tsv import TsvWriter
-from jlink_fast.formats.writer import Writer
+from jlink_fast.formats.writer import TableWriter, Writer
 
 # A format's name is also its files' ending.
 _WRITERS: dict[str, type[Writer]] = {
@@ -32,6 +34,10 @@ def is_standard_output(out: StrPath | None) -> bool:
     return out is None or out == STANDARD_STREAM
 
 
+def is_folder(out: StrPath) -> bool:
+    return os.fspath(out).endswith(("/", os.sep)) or Path(out).is_dir()
+
+
 def choose_writer(out: StrPath | None, format: str | None = None) -> type[Writer]:
     if format is not None and format not in _WRITERS:
         raise UsageError(f"{format!r} is no output format; choose {', '.join(_WRITERS)}")
@@ -39,11 +45,13 @@ def choose_writer(out: StrPath | None, format: str | None = None) -> type[Writer
         if format == "parquet":
             raise UsageError("Parquet cannot go to standard output; name a file with -o")
         return _WRITERS[format] if format else TerminalWriter if sys.stdout.isatty() else TsvWriter
-    if os.fspath(out).endswith(("/", os.sep)) or Path(out).is_dir():
+    if is_folder(out):
         raise UsageError(f"{out}: the output cannot be a folder; name a file that ends in one of {_ENDINGS}")
     ending = Path(out).suffix.lower().removeprefix(".")
     if ending == "gz" or (format is None and ending not in _WRITERS):
-        raise UsageError(f"{out}: this format is not written; end the name in one of {_ENDINGS}")
+        raise UsageError(
+            f"{out}: this format is not written; end the name in one of {_ENDINGS}, or in / for a dataset"
+        )
     if format and ending in _WRITERS and ending != format:
         raise UsageError(f"{out}: the name says {ending} but the format is {format}; make them agree")
     return _WRITERS[format or ending]
@@ -55,17 +63,33 @@ def open_writer(
 ) -> Iterator[Writer]:
     """A writer to a file or, for None, to standard output. It refuses to replace any of `inputs`."""
     writer_class = choose_writer(out, format)
+    with _open_stream(out, inputs) as stream, writer_class(stream) as writer:
+        yield writer
+
+
+@contextmanager
+def open_table_writer(out: StrPath | None, format: str | None, columns: pa.Schema) -> Iterator[TableWriter]:
+    """As `open_writer`, for a table of something other than mentions."""
+    writer_class = choose_writer(out, format or ("tsv" if is_standard_output(out) else None))
+    if not issubclass(writer_class, TableWriter):
+        tabular = (name for name, each in _WRITERS.items() if issubclass(each, TableWriter))
+        raise UsageError(f"this format holds only mentions; choose {', '.join(tabular)}")
+    with _open_stream(out, ()) as stream, writer_class(stream, columns) as writer:
+        yield writer
+
+
+@contextmanager
+def _open_stream(out: StrPath | None, inputs: Iterable[StrPath]) -> Iterator[BinaryIO]:
     if out is None or is_standard_output(out):
         sys.stdout.flush()
-        with writer_class(sys.stdout.buffer) as writer:
-            yield writer
+        yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
     if Path(out).is_file() and any(path != STANDARD_STREAM and Path(out).samefile(path) for path in inputs):
         raise UsageError(f"{out}: the output is also an input; write it to another name or folder")
     try:
-        with _open_output(out) as stream, writer_class(stream) as writer:
-            yield writer
+        with _open_output(out) as stream:
+            yield stream
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -1,124 +1,125 @@
 """PubMed XML: baseline and update files, E-utilities results, books, and the layout used until 2016."""
 
+import re
 from collections.abc import Iterator
-from functools import partial
-from itertools import chain
-from typing import Any, BinaryIO
+from operator import itemgetter
+from typing import Any, BinaryIO, NamedTuple
 
-from lxml import etree
+import numpy as np
 
 from jlink_fast.errors import JLinkError
-from jlink_fast.formats.document import Document
+from jlink_fast.formats.document import BadRecord, Document, Record
+from jlink_fast.formats.xml_records import Block, XmlRecords, text_of
 
-_Element = etree._Element
+
+class _Layout(NamedTuple):
+    citation: str  # the path from the record to the element with the PMID
+    article: str  # from there to the one with the text
+    date: str  # from there to the date of publication
+
 
 _SETS = ("PubmedArticleSet", "MedlineCitationSet", "PubmedBookArticleSet", "BookDocumentSet")
 _DELETIONS = ("DeleteCitation", "DeleteDocument")
-# For each kind of record, the paths to the element with the PMID, and from there to the one with the text.
-_RECORD_PATHS = {
-    "PubmedArticle": ("MedlineCitation", "Article"),
-    "MedlineCitation": (".", "Article"),
-    "PubmedBookArticle": ("BookDocument", "."),
-    "BookDocument": (".", "."),
+_LAYOUTS = {
+    "PubmedArticle": _Layout("MedlineCitation", "Article", "Journal/JournalIssue/PubDate"),
+    "MedlineCitation": _Layout("", "Article", "Journal/JournalIssue/PubDate"),
+    "PubmedBookArticle": _Layout("BookDocument", "", "Book/PubDate"),
+    "BookDocument": _Layout("", "", "Book/PubDate"),
 }
 _OTHER_XML = {"collection": "BioC XML", "article": "JATS XML", "pmc-articleset": "JATS XML"}
-_CHUNK_BYTES = 1 << 16
 _MAX_VERSION = 2**15 - 1
-_PARSER_OPTIONS: dict[str, Any] = {
-    "load_dtd": False,
-    "no_network": True,
-    "resolve_entities": False,
-    "remove_comments": True,
-    "remove_pis": True,
-}
+_YEAR = re.compile("[0-9]{4}")  # also the first in a MedlineDate, such as "1998 Dec-1999 Jan"
+
+_Found = tuple[int, Document | str]  # a tag, and the document or the fault that is there
 
 
-def read_documents(stream: BinaryIO, name: str) -> Iterator[Document]:
-    try:
-        for record in _records(iter(partial(stream.read, _CHUNK_BYTES), b""), name):
-            if record.tag not in _DELETIONS:
-                yield _document(record, name)
-    except etree.XMLSyntaxError as error:
-        reason = " ".join(str(error.msg).partition(", line ")[0].split())
-        raise JLinkError(
-            f"{name}, line {error.lineno or 1}: the XML is malformed or cut short ({reason}); "
-            "download or export it again"
-        ) from error
+def read_records(stream: BinaryIO, name: str) -> Iterator[Record]:
+    """Citations, deletions and bad records, in the file's order."""
+    xml = XmlRecords(stream, name)
+    if xml.root not in _SETS:
+        kind = _OTHER_XML.get(xml.root, f"XML with the root <{xml.root[:80]}>")
+        raise JLinkError(f"{name}: {kind} is not read; give PubMed XML, PubTator or plain text")
+    for block in xml.blocks():
+        for tag, found in sorted(_read_block(block), key=itemgetter(0)):
+            if isinstance(found, str):
+                yield BadRecord(f"{block.place(block.tags.offsets[tag])}: {found}")
+            else:
+                yield found
 
 
-def _records(chunks: Iterator[bytes], name: str) -> Iterator[_Element]:
-    """The children of the root, each dropped from memory once it has been yielded."""
-    opening = _check_opening(chunks, name)
-    parser: Any = etree.XMLPullParser(events=("start",), tag=_SETS, **_PARSER_OPTIONS)
-    root = None
-    for chunk in chain(opening, chunks):
-        parser.feed(chunk)
-        # lxml stops at an undefined entity without raising, and would start afresh on the next chunk.
-        for fault in parser.feed_error_log.filter_from_fatals():
-            raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)  # type: ignore[call-arg]
-        for _, element in parser.read_events():
-            root = element.getroottree().getroot()
-        while root is not None and len(root) > 1:  # the last child may be incomplete
-            yield root[0]
-            root[0].clear()
-            del root[0]
-    yield from parser.close()
+def _read_block(block: Block) -> Iterator[_Found]:
+    unread = block.records
+    for kind in (*_LAYOUTS, *_DELETIONS):
+        if len(records := block.tags.named(unread, kind)):
+            unread = np.setdiff1d(unread, records, assume_unique=True)
+            yield from (
+                _citations(block, records, _LAYOUTS[kind]) if kind in _LAYOUTS else _deletions(block, records)
+            )
+    for tag in unread.tolist():
+        yield tag, f"<{block.tags.name(tag)[:80]}> is not a PubMed record; download or export the file again"
 
 
-def _check_opening(chunks: Iterator[bytes], name: str) -> list[bytes]:
-    """Reads as far as the root element, to refuse other XML before it fills the memory."""
-    parser: Any = etree.XMLPullParser(events=("start",), **_PARSER_OPTIONS)
-    opening = []
-    for chunk in chunks:
-        opening.append(chunk)
-        parser.feed(chunk)
-        for _, root in parser.read_events():
-            if root.tag not in _SETS:
-                kind = _OTHER_XML.get(root.tag, f"XML with the root <{root.tag}>")
-                raise JLinkError(f"{name}: {kind} is not read; give PubMed XML, PubTator or plain text")
-            declarations = root.getroottree().docinfo.internalDTD
-            if declarations is not None and declarations.entities():
-                raise JLinkError(f"{name}: declares XML entities, which are never expanded; remove them")
-            return opening
-    return opening
+def _deletions(block: Block, records: np.ndarray) -> Iterator[_Found]:
+    entries = block.tags.children(records)
+    pmids = block.tags.named(entries, "PMID")
+    for tag in np.setdiff1d(entries, pmids).tolist():
+        yield tag, f"<{block.tags.name(tag)[:80]}> is no PMID, so it deletes nothing; mend or remove it"
+    for tag, pmid in zip(pmids.tolist(), block.parse(pmids), strict=True):
+        key = _key(pmid)
+        yield tag, key if isinstance(key, str) else Document(*key, None, deleted=True)
 
 
-def _document(record: _Element, name: str) -> Document:
-    place = f"{name}, line {record.sourceline}"
-    if record.tag not in _RECORD_PATHS:
-        raise JLinkError(f"{place}: <{record.tag}> is not a PubMed record; download or export the file again")
-    citation_path, article_path = _RECORD_PATHS[record.tag]
-    pmid = record.find(f"{citation_path}/PMID")
-    article = record.find(f"{citation_path}/{article_path}")
-    if pmid is None or article is None or not (doc_id := _text(pmid, name)):
-        raise JLinkError(f"{place}: a record lacks its PMID or its Article; mend or remove the record")
-    version = pmid.get("Version", "1").strip()
+def _citations(block: Block, records: np.ndarray, layout: _Layout) -> Iterator[_Found]:
+    def by_record(elements: np.ndarray) -> list[list[Any]]:
+        parsed, bounds = block.parse(elements), [*np.searchsorted(elements, records).tolist(), None]
+        return [parsed[bounds[number] : bounds[number + 1]] for number in range(len(records))]
+
+    find = block.tags.find
+    citations = find(records, layout.citation)
+    articles = find(citations, layout.article)
+    dates = find(articles, layout.date)
+    for tag, article_count, pmids, titles, sections, years in zip(
+        records.tolist(),
+        np.diff(np.searchsorted(articles, records), append=len(articles)).tolist(),
+        by_record(find(citations, "PMID")),
+        by_record(find(articles, "ArticleTitle")),
+        by_record(find(articles, "Abstract/AbstractText")),
+        by_record(np.union1d(find(dates, "Year"), find(dates, "MedlineDate"))),
+        strict=True,
+    ):
+        if not (pmids and article_count):
+            yield tag, "a record lacks its PMID or its Article; mend or remove the record"
+        elif max(len(pmids), article_count, len(titles)) > 1:
+            yield tag, "a record has more than one PMID, Article or ArticleTitle; mend or remove the record"
+        elif isinstance(key := _key(pmids[0]), str):
+            yield tag, key
+        else:
+            text, title_end, labels = _text(titles, sections)
+            year = _YEAR.search(text_of(years[0])) if years else None
+            yield tag, Document(*key, text, title_end, labels, int(year[0]) if year else None)
+
+
+def _key(pmid: Any) -> tuple[str, int] | str:
+    """The PMID and its version, or what is wrong with them."""
+    doc_id, version = text_of(pmid), pmid.get("Version", "1").strip()
+    if not doc_id:
+        return "a PMID is empty; mend or remove the record"
     if not (version.isdecimal() and len(version) <= 5 and int(version) <= _MAX_VERSION):
-        raise JLinkError(f"{place}: PMID {doc_id} has the Version {version[:20]!r}; write a small number")
-
-    title = article.find("ArticleTitle")
-    text = "" if title is None else _text(title, name)
-    title_end = len(text)
-    labels = []
-    for section in article.iterfind("Abstract/AbstractText"):
-        if not (body := _text(section, name)):
-            continue
-        if text:
-            text += " "
-        label = section.get("Label", "").strip()
-        if label and label != "UNLABELLED":
-            labels.append((len(text), len(text) + len(label) + 1))
-            text += f"{label}: "
-        text += body
-    return Document(doc_id, int(version), text, title_end, tuple(labels))
+        return f"PMID {doc_id[:20]!r} has the Version {version[:20]!r}; write a small number"
+    return doc_id, int(version)
 
 
-def _text(element: Any, name: str) -> str:
-    if len(element) == 0:
-        return (element.text or "").strip()
-    for entity in element.iter(etree.Entity):
-        raise JLinkError(
-            f"{name}, line {element.sourceline}: the entity {entity.text} is never expanded; "
-            "write the character itself"
-        )
-    return "".join(element.itertext()).strip()
+def _text(titles: list[Any], sections: list[Any]) -> tuple[str, int, tuple[tuple[int, int], ...]]:
+    """The text, the end of its title, and the spans of its labels."""
+    title = text_of(titles[0]) if titles else ""
+    parts, labels = [title] if title else [], []
+    start = len(title) + len(parts)
+    for section in sections:
+        if body := text_of(section):
+            label = section.get("Label", "").strip()
+            if label and label != "UNLABELLED":
+                labels.append((start, start + len(label) + 1))
+                body = f"{label}: {body}"
+            parts.append(body)
+            start += len(body) + 1
+    return " ".join(parts), len(title), tuple(labels)

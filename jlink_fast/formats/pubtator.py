@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from jlink_fast.corpus import AnnotatedDocument, Annotation
 from jlink_fast.errors import JLinkError
+from jlink_fast.formats import limits
 from jlink_fast.formats.document import Document
 from jlink_fast.formats.files import StrPath, display_name, numbered_lines, open_input
 from jlink_fast.formats.identifiers import NO_CONCEPT, parse_concept_ids, to_pubtator_id
@@ -17,18 +18,22 @@ from jlink_fast.formats.writer import Writer
 
 logger = logging.getLogger(__name__)
 
-_TEXT_LINE = re.compile(r"\s*([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
+_TEXT_LINE = re.compile(r"\s*+([^|\t]++)\|([ta])\|(.*)", re.DOTALL)
 # A tab, and whatever some tool takes for the end of a line. One space for each keeps the offsets.
 _BREAK = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]")
+_OFFSET = re.compile(r"\d{1,10}")
+_LEAST_ROW_SIZE = 32  # a shorter line costs no less
 
 
 class _Record(NamedTuple):
-    document: Document
+    doc_id: str
+    text: str
+    title_end: int
     rows: list[tuple[int, str]]  # annotation and relation lines, with their numbers
 
 
 def read_documents(stream: BinaryIO, name: str) -> Iterator[Document]:
-    return (record.document for record in _records(stream, name))
+    return (Document(doc_id, None, text, title_end) for doc_id, text, title_end, _ in _records(stream, name))
 
 
 def read_corpus(path: StrPath) -> list[AnnotatedDocument]:
@@ -40,17 +45,17 @@ def read_corpus(path: StrPath) -> list[AnnotatedDocument]:
 def parse_corpus(stream: BinaryIO, name: str) -> list[AnnotatedDocument]:
     corpus = []
     misplaced_lines = []
-    for document, rows in _records(stream, name):
+    for doc_id, text, _, rows in _records(stream, name):
         annotations = []
         for number, row in rows:
             columns = [column.strip() for column in row.rstrip().split("\t")]
             if _is_relation(columns):
                 continue
-            annotation = _annotation(columns, len(document.text), f"{name}, line {number}")
-            if document.text[annotation.start_char : annotation.end_char].split() != columns[3].split():
+            annotation = _annotation(columns, len(text), f"{name}, line {number}")
+            if text[annotation.start_char : annotation.end_char].split() != columns[3].split():
                 misplaced_lines.append(number)
             annotations.append(annotation)
-        corpus.append(AnnotatedDocument(document.doc_id, document.text, tuple(annotations)))
+        corpus.append(AnnotatedDocument(doc_id, text, tuple(annotations)))
     if misplaced_lines:
         total = sum(len(document.annotations) for document in corpus)
         finding = (
@@ -65,9 +70,19 @@ def parse_corpus(stream: BinaryIO, name: str) -> list[AnnotatedDocument]:
     return corpus
 
 
+def _filled_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
+    blank_size = 0
+    for number, line in numbered_lines(stream, name):
+        if line.strip():
+            blank_size = 0
+            yield number, line
+        elif (blank_size := blank_size + max(len(line), _LEAST_ROW_SIZE)) > limits.RECORD_BYTES:
+            raise limits.over_limit(f"{name}, line {number}", "a run of blank lines", limits.RECORD_BYTES)
+
+
 def _records(stream: BinaryIO, name: str) -> Iterator[_Record]:
-    lines = ((number, line) for number, line in numbered_lines(stream, name) if line.strip())
-    record = None
+    lines = _filled_lines(stream, name)
+    record, size = None, 0
     for number, line in lines:
         title = _TEXT_LINE.fullmatch(line)
         if title and title[2] == "t":
@@ -81,15 +96,19 @@ def _records(stream: BinaryIO, name: str) -> Iterator[_Record]:
                     "add it, even if it is empty, or copy the file again if it is cut short"
                 )
             text = f"{title[3]} {abstract[3]}" if abstract[3] else title[3]
-            record = _Record(Document(doc_id, None, text, len(title[3])), [])
+            record = _Record(doc_id, text, len(title[3]), [])
+            size = len(text)
         elif record is None:
             raise JLinkError(f"{name}, line {number}: not PubTator; the file must start with 'ID|t|title'")
-        elif line.partition("\t")[0].strip() == record.document.doc_id:
+        elif line.partition("\t")[0].strip() == record.doc_id:
             record.rows.append((number, line))
+            size += max(len(line), _LEAST_ROW_SIZE)
+            if size > limits.RECORD_BYTES:
+                raise limits.over_limit(f"{name}, line {number}", "the record", limits.RECORD_BYTES)
         else:
             raise JLinkError(
                 f"{name}, line {number}: expected 'ID|t|title' or a tab-separated annotation of document "
-                f"{record.document.doc_id}; keep each abstract on one line, with its annotations below it"
+                f"{record.doc_id}; keep each abstract on one line, with its annotations below it"
             )
     if record is None:
         raise JLinkError(f"{name}: the file is empty; give a PubTator file with at least one document")
@@ -101,7 +120,7 @@ def _is_relation(columns: list[str]) -> bool:
 
 
 def _annotation(columns: list[str], text_length: int, place: str) -> Annotation:
-    if len(columns) < 5 or not (columns[1].isdecimal() and columns[2].isdecimal() and columns[4]):
+    if len(columns) < 5 or not (all(map(_OFFSET.fullmatch, columns[1:3])) and columns[4]):
         raise JLinkError(
             f"{place}: malformed annotation; write ID, start, end, text, type and concept, with tabs"
         )
@@ -115,6 +134,8 @@ def _annotation(columns: list[str], text_length: int, place: str) -> Annotation:
 
 
 class PubTatorWriter(Writer):
+    needs_text = True
+
     def write(self, documents: pa.RecordBatch, mentions: pa.Table, document_rows: np.ndarray) -> None:
         spans: list[dict[tuple[int, int, str], list[str]]] = [{} for _ in range(len(documents))]
         columns = (mentions[name].to_pylist() for name in ("start_char", "end_char", "type", "concept_id"))

@@ -10,7 +10,6 @@ from jlink_fast import schema
 from jlink_fast.errors import UsageError
 from jlink_fast.formats.files import StrPath
 from jlink_fast.formats.outputs import choose_writer, open_writer
-from jlink_fast.formats.pubtator import PubTatorWriter
 
 Batches: TypeAlias = pa.Table | pa.RecordBatch | Iterable[pa.RecordBatch]
 
@@ -27,9 +26,9 @@ def write(
     `format` is "parquet", "jsonl", "tsv" or "pubtator"; without it, the file's ending decides. PubTator
     holds the texts, so it needs the `documents` that `read` gave, and is put together in memory.
     """
-    needs_documents = choose_writer(out, format) is PubTatorWriter
+    needs_documents = choose_writer(out, format).needs_text
     if needs_documents and documents is None:
-        raise UsageError("PubTator output holds the texts; pass documents=jlink_fast.read(...)")
+        raise UsageError("this format holds the texts; pass documents=jlink_fast.read(...)")
     with open_writer(out, format) as writer:
         if needs_documents:
             all_mentions = pa.concat_tables(_tables(mentions, schema.MENTIONS, "mentions"))

@@ -2,29 +2,28 @@
 
 from typing import BinaryIO
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from jlink_fast import schema
 from jlink_fast.formats.columns import escape_where, join_rows
-from jlink_fast.formats.writer import Writer
+from jlink_fast.formats.writer import TableWriter
 
 _HEADER_BYTES = 1 << 12
 
 
-class TsvWriter(Writer):
-    def __init__(self, stream: BinaryIO) -> None:
-        super().__init__(stream)
+class TsvWriter(TableWriter):
+    def __init__(self, stream: BinaryIO, columns: pa.Schema = schema.MENTIONS) -> None:
+        super().__init__(stream, columns)
         # Held back, so that a run that fails at once prints nothing that looks like an empty result.
-        self._header = ("\t".join(schema.MENTIONS.names) + "\n").encode()
+        self._header = ("\t".join(self.columns.names) + "\n").encode()
 
-    def write(self, documents: pa.RecordBatch, mentions: pa.Table, document_rows: np.ndarray) -> None:
+    def write_rows(self, rows: pa.Table) -> None:
         # Arrow's own writer quotes every string or none, and neither suits `cut` and `grep`.
         pieces = []
-        for name in schema.MENTIONS.names:
-            values = escape_where(mentions[name].cast(pa.string()), r'["\t\r\n]', _quote)
+        for name in self.columns.names:
+            values = escape_where(rows[name].cast(pa.string()), r'["\t\r\n]', _quote)
             pieces += [values.fill_null(""), "\t"]
         self.stream.write(self._header + join_rows([*pieces[:-1], "\n"]))
         self._header = b""

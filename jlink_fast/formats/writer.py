@@ -1,14 +1,19 @@
 """What every writer does."""
 
 from abc import ABC, abstractmethod
-from typing import BinaryIO, Self
+from typing import BinaryIO, ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
 
+from jlink_fast import schema
+
 
 class Writer(ABC):
     """Turns results into bytes. Opening, renaming and clearing up are left to `outputs.open_writer`."""
+
+    # Whether the output holds the documents' texts.
+    needs_text: ClassVar[bool] = False
 
     def __init__(self, stream: BinaryIO) -> None:
         self.stream = stream
@@ -32,3 +37,18 @@ class Writer(ABC):
                 self.finish()
         finally:
             self.close()
+
+
+class TableWriter(Writer):
+    """A format of plain rows, which can hold other tables than mentions."""
+
+    def __init__(self, stream: BinaryIO, columns: pa.Schema = schema.MENTIONS) -> None:
+        super().__init__(stream)
+        self.columns = columns
+
+    def write(self, documents: pa.RecordBatch, mentions: pa.Table, document_rows: np.ndarray) -> None:
+        self.write_rows(mentions)
+
+    @abstractmethod
+    def write_rows(self, rows: pa.Table) -> None:
+        """Writes one batch, which has `columns`."""

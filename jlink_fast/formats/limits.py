@@ -1,0 +1,11 @@
+"""How much one piece of input may hold. Readers stop at these, so a bomb never fills the memory."""
+
+from jlink_fast.errors import JLinkError
+
+DOCUMENT_BYTES = 50_000_000
+RECORD_BYTES = 64_000_000  # a document with its markup or annotations, or one line of a file
+NESTING = 256
+
+
+def over_limit(place: str, what: str, limit: int) -> JLinkError:
+    return JLinkError(f"{place}: {what} is over the limit of {limit / 10**6:g} MB; split or remove it")
