@@ -7,15 +7,34 @@ from jlink_fast.errors import JLinkError, UsageError
 
 if TYPE_CHECKING:
     from jlink_fast.annotator import load
+    from jlink_fast.bulk.clusters import annotate_ray, annotate_spark
+    from jlink_fast.bulk.dump import annotate_dump
+    from jlink_fast.bulk.exporting import export
     from jlink_fast.evaluation import evaluate
     from jlink_fast.formats import read, write
     from jlink_fast.training import train
 
-__all__ = ["JLinkError", "UsageError", "evaluate", "load", "read", "train", "write"]
+__all__ = [
+    "JLinkError",
+    "UsageError",
+    "annotate_dump",
+    "annotate_ray",
+    "annotate_spark",
+    "evaluate",
+    "export",
+    "load",
+    "read",
+    "train",
+    "write",
+]
 
 # Imported on first use, so that `jlink-fast --help` does not wait for Numba and Arrow.
 _MODULES = {
+    "annotate_dump": "bulk.dump",
+    "annotate_ray": "bulk.clusters",
+    "annotate_spark": "bulk.clusters",
     "evaluate": "evaluation",
+    "export": "bulk.exporting",
     "load": "annotator",
     "read": "formats",
     "train": "training",

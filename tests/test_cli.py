@@ -4,6 +4,7 @@ import io
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from jlink_fast import formats, schema
-from jlink_fast.cli import main
+from jlink_fast.cli import main, progress
 
 EXAMPLE = Path(__file__).parents[1] / "data" / "example.xml"
 COMMAND = [sys.executable, "-m", "jlink_fast"]
@@ -69,12 +70,12 @@ def test_help_and_version(run):
     for arguments in ([], ["--help"]):
         status, output, _ = run(*arguments)
         assert status == 0
-        assert all(command in output for command in ("annotate", "train", "evaluate", "info"))
+        assert all(command in output for command in ("annotate", "export", "train", "evaluate", "info"))
     assert run("--version")[1].startswith("jlink-fast 0.")
 
 
 def test_the_command_starts_without_the_heavy_libraries():
-    code = "import sys, jlink_fast.cli; print({'numba', 'numpy', 'pyarrow'} & set(sys.modules))"
+    code = "import sys, jlink_fast.cli; print({'numba', 'numpy', 'pyarrow', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
@@ -92,7 +93,15 @@ def test_the_command_starts_without_the_heavy_libraries():
         ("annotate note.txt --from bioc", 2, "bioc"),
         ("annotate note.txt --to parquet", 2, "-o"),
         ("annotate note.txt -o out.html", 2, "out.html"),
-        ("annotate note.txt -o dataset/", 2, "folder"),
+        ("annotate note.txt -o dataset/ --to tsv", 2, "export"),
+        ("annotate note.txt -o dataset/ --shard 3", 2, "I/N"),
+        ("annotate note.txt -o dataset/ --shard 4/4", 2, "from 0"),
+        ("annotate note.txt --shard 0/4", 2, "DATASET/"),
+        ("annotate note.txt -o out.tsv --keep-text", 2, "DATASET/"),
+        ("annotate note.txt absent.xml -o dataset/", 1, "absent.xml: no such file"),
+        ("annotate note.txt -o .", 2, "other than a dataset"),
+        ("export absent -o out.tsv", 1, "absent: no dataset"),
+        ("export absent -o out/", 2, "folder"),
         ("annotate gold.pubtator -o gold.pubtator", 2, "also an input"),
         ("annotate note.txt absent.xml --model absent", 1, "absent.xml: no such file"),
         ("annotate note.txt -o absent/out.tsv --model absent", 1, "absent/out.tsv: cannot be written"),
@@ -217,6 +226,29 @@ class TestWithAModel:
         assert "MESH:D001241" in table
         assert "\t" not in table
         assert "Annotating" in on_a_terminal("annotate", EXAMPLE, "-o", tmp_path / "out.tsv")
+
+    def test_a_dataset_and_its_export(self, run, monkeypatch):
+        monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
+        status, output, errors = run(
+            "annotate", "note.txt", "-o", "dataset/", "--keep-text", "--types", "Disease"
+        )
+        assert (status, output) == (0, "")
+        *_, last_progress, summary = errors.splitlines()
+        assert re.fullmatch(r"Annotating, 100%, 1 file, 1 citation, \d+/s, 0:00:00 left", last_progress)
+        assert summary.startswith(
+            "1 file annotated, 0 up to date, 0 failed; 1 citation, 0 deletions, 1 mention,"
+        )
+        assert "own options: --types Disease --keep-text" in run("annotate", "note.txt", "-o", "dataset/")[2]
+        assert run("annotate", "note.txt", "-o", "dataset/", "--min-score", 0.5)[0] == 2
+        for format in ("tsv", "pubtator"):
+            direct = run("annotate", "note.txt", "--types", "Disease", "--to", format)
+            assert run("export", "dataset", "--to", format)[:2] == direct[:2]
+        [row] = tsv_rows(run("export", "dataset", "--counts")[1])
+        assert (row["concept_id"], row["documents"]) == ("MESH:D008881", "1")
+
+    def test_a_terminal_gets_a_bar_for_a_dataset(self, tmp_path):
+        shown = on_a_terminal("annotate", EXAMPLE, "-o", f"{tmp_path}/dataset/")
+        assert re.search(r"Annotating .*100%.* 3 citations, \d+/s .*0:00:00", shown)
 
     @pytest.mark.parametrize("ending", ["closed pipe", "Ctrl-C"])
     def test_an_early_end_is_quiet(self, saved, ending):

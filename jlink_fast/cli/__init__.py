@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jlink_fast.cli import annotate, evaluate, info, train
+from jlink_fast.cli import annotate, evaluate, export, info, train
 from jlink_fast.cli.messages import say, showing_log
 from jlink_fast.errors import JLinkError, UsageError
 
@@ -14,8 +14,9 @@ _INTERRUPTED = 130
 # Click's UsageError, which lives in Click or in Typer's private copy of it, by Typer's version.
 _ParserError: Any = typer.BadParameter.__base__
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for command in (annotate.annotate, train.train, evaluate.evaluate, info.info):
+# Plain help: importing Rich for it would take longer than all the rest.
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (annotate.annotate, export.export, train.train, evaluate.evaluate, info.info):
     app.command()(command)
 
 

@@ -3,13 +3,14 @@
 import os
 import sys
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import jlink_fast
+from jlink_fast.cli.dataset import annotate_dataset
 from jlink_fast.cli.messages import counted, say
-from jlink_fast.cli.options import ModelFolder
+from jlink_fast.cli.options import ModelFolder, OutputFormat
 from jlink_fast.cli.progress import ProgressDisplay
 from jlink_fast.errors import UsageError
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from jlink_fast.formats.inputs import InputFile
     from jlink_fast.formats.writer import Writer
 
-# One thread reads the input, and it cannot feed more than this.
+# More gain little: one thread reads a file, and part of reading holds the GIL.
 _MOST_DEFAULT_THREADS = 4
 
 
@@ -34,7 +35,8 @@ def annotate(
         typer.Option(
             "-o",
             metavar="OUT",
-            help="A .parquet, .jsonl, .tsv or .pubtator file. Default: a table on a terminal, TSV in a pipe.",
+            help="A .parquet, .jsonl, .tsv or .pubtator file, or FOLDER/ for a dataset that resumes. "
+            "Default: a table on a terminal, TSV in a pipe.",
         ),
     ] = None,
     model: ModelFolder = None,
@@ -42,8 +44,8 @@ def annotate(
         str | None, typer.Option("--types", metavar="TYPES", help="Keep only these, as in Disease,Chemical.")
     ] = None,
     min_score: Annotated[
-        float, typer.Option(metavar="P", min=0, max=1, help="Keep only rows with at least this score.")
-    ] = 0.0,
+        float | None, typer.Option(metavar="P", min=0, max=1, help="Keep only rows with at least this score.")
+    ] = None,
     threads: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Default: the usable cores, at most 4.")
     ] = None,
@@ -51,26 +53,45 @@ def annotate(
         str | None,
         typer.Option("--from", metavar="FORMAT", help="pubmed, pubtator or text. Default: detected."),
     ] = None,
-    output_format: Annotated[
-        str | None,
-        typer.Option(
-            "--to", metavar="FORMAT", help="parquet, jsonl, tsv or pubtator. Default: OUT's ending."
-        ),
+    output_format: OutputFormat = None,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="For a dataset: do share I of N, counting from 0.")
     ] = None,
+    keep_text: Annotated[
+        bool, typer.Option("--keep-text", help="For a dataset: store the text that the offsets index.")
+    ] = False,
 ) -> None:
     """Find and link the mentions in documents."""
     from jlink_fast.formats.inputs import find_inputs
-    from jlink_fast.formats.outputs import choose_writer, is_standard_output, open_writer
+    from jlink_fast.formats.outputs import choose_writer, is_folder, is_standard_output, open_writer
 
-    wanted_types = _parse_types(types)
+    # The keyword arguments of `load` that were given.
+    options: dict[str, Any] = {"types": _parse_types(types), "min_score": min_score}
+    options = {name: value for name, value in options.items() if value is not None}
+    threads = threads or _default_threads()
+    if out and not is_standard_output(out) and is_folder(out):
+        if output_format not in (None, "parquet"):
+            raise UsageError(
+                f"{out}: a dataset is always Parquet; leave out --to, and use 'export' afterwards"
+            )
+        options |= {
+            "model": model,
+            "keep_text": keep_text or None,
+            "threads": threads,
+            "format": input_format,
+        }
+        annotate_dataset(sources, out, shard, options)
+        return
+    if shard is not None or keep_text:
+        raise UsageError("--shard and --keep-text are for a dataset; name a folder, as in -o DATASET/")
     choose_writer(out, output_format)  # wrong usage is reported before any fault in a file
     inputs = find_inputs(sources, input_format)
     # A bar would be drawn over the results.
     display = ProgressDisplay(hidden=is_standard_output(out) and sys.stdout.isatty())
     with open_writer(out, output_format, inputs=[file.path for file in inputs]) as writer:
-        annotator = jlink_fast.load(model, types=wanted_types, min_score=min_score)
+        annotator = jlink_fast.load(model, **options)
         with display:
-            summary = _annotate(annotator, inputs, writer, threads or _default_threads(), display)
+            summary = _annotate(annotator, inputs, writer, threads, display)
     say(summary if is_standard_output(out) else f"{summary}, written to {out}")
 
 

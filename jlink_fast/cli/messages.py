@@ -21,7 +21,10 @@ def counted(count: int, noun: str) -> str:
 
 class _PlainLines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+        say(
+            {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(record.levelno, "")
+            + record.getMessage()
+        )
 
 
 @contextmanager

@@ -8,3 +8,7 @@ ModelFolder = Annotated[
     str | None,
     typer.Option("--model", metavar="DIR", help="A model's folder. Default: the model in the package."),
 ]
+OutputFormat = Annotated[
+    str | None,
+    typer.Option("--to", metavar="FORMAT", help="parquet, jsonl, tsv or pubtator. Default: OUT's ending."),
+]

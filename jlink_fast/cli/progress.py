@@ -2,53 +2,68 @@
 
 import sys
 import time
-from typing import Self
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from datetime import timedelta
+from typing import TYPE_CHECKING, Self
 
 from jlink_fast.cli.messages import say
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 30
 
 
 class ProgressDisplay:
     def __init__(self, *, hidden: bool = False) -> None:
-        console = Console(stderr=True, soft_wrap=True)
         self._hidden = hidden
-        self._has_bar = not hidden and sys.stderr.isatty() and console.is_interactive
-        self._bar = Progress(
-            TextColumn("{task.description}", markup=False),
-            BarColumn(),
-            TaskProgressColumn(),
-            TextColumn("{task.fields[detail]}", markup=False),
-            TimeRemainingColumn(),
-            console=console,
-            transient=True,
-            redirect_stdout=False,
-            refresh_per_second=4,
-        )
+        self._bar = _make_bar() if not hidden and sys.stderr.isatty() else None
         self._stage: str | None = None
-        self._last_line = time.monotonic()
+        self._stage_began = self._last_line = time.monotonic()
 
     def __enter__(self) -> Self:
-        if self._has_bar:
+        if self._bar:
             self._bar.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._has_bar:
+        if self._bar:
             self._bar.stop()
 
     def show(self, stage: str, done: int, total: int | None, detail: str = "") -> None:
-        if self._has_bar:
-            if stage != self._stage:
+        now = time.monotonic()
+        if stage != self._stage:
+            self._stage, self._stage_began = stage, now
+            if self._bar:
                 for finished in self._bar.task_ids:
                     self._bar.remove_task(finished)
                 self._bar.add_task(stage, total=total or None, detail=detail)
-                self._stage = stage
-            self._bar.update(self._bar.task_ids[0], completed=done, detail=detail)
-        elif not self._hidden and time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
-            self._last_line = time.monotonic()
-            share = f"{done / total:.0%}" if total else ""
-            say(", ".join(part for part in (stage, share, detail) if part))
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total or None, detail=detail)
+        elif not self._hidden and now - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            share = left = ""
+            if total and done:
+                seconds = (now - self._stage_began) * max(total - done, 0) / done
+                share, left = f"{done / total:.0%}", f"{timedelta(seconds=round(seconds))} left"
+            say(", ".join(part for part in (stage, share, detail, left) if part))
+
+
+def _make_bar() -> "Progress | None":
+    """None on a terminal that cannot redraw a line."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    console = Console(stderr=True, soft_wrap=True)
+    if not console.is_interactive:
+        return None
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TextColumn("{task.fields[detail]}", markup=False),
+        TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )

@@ -1,0 +1,1 @@
+"""Whole dumps: datasets that resume and update, their export, and clusters."""

@@ -1,0 +1,65 @@
+"""Annotating a Spark DataFrame or a Ray Dataset. Neither library is imported until it is used."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from jlink_fast import schema
+from jlink_fast.errors import UsageError
+from jlink_fast.formats.document import BATCH_DOCUMENTS
+
+if TYPE_CHECKING:
+    import pyspark.sql
+    import ray.data
+
+    from jlink_fast.annotator import Annotator
+
+
+def annotate_spark(documents: "pyspark.sql.DataFrame", annotator: "Annotator") -> "pyspark.sql.DataFrame":
+    """The mentions of a DataFrame with `doc_id` and `text`, and perhaps the other columns of `read`."""
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    columns = _document_columns(documents.columns)
+    # A worker process unpickles a broadcast once, and keeps it from task to task.
+    shared = documents.sparkSession.sparkContext.broadcast(annotator)
+
+    def annotate_partition(batches: Any) -> Iterator[pa.RecordBatch]:
+        return shared.value.pipe(batches)
+
+    return documents.select(*columns).mapInArrow(annotate_partition, from_arrow_schema(schema.MENTIONS))
+
+
+def annotate_ray(documents: "ray.data.Dataset", annotator: "Annotator", **options: Any) -> "ray.data.Dataset":
+    """The mentions of a Dataset with `doc_id` and `text`. `options` go to `map_batches`."""
+    import ray
+
+    defaults: dict[str, Any] = {
+        "batch_size": BATCH_DOCUMENTS,
+        "compute": ray.data.ActorPoolStrategy(),
+        "num_cpus": 1,
+    }
+    return documents.map_batches(
+        _RayWorker, batch_format="pyarrow", fn_constructor_args=(ray.put(annotator),), **defaults | options
+    )
+
+
+class _RayWorker:
+    """Ray makes one for each actor."""
+
+    def __init__(self, shared: Any) -> None:
+        import ray
+
+        self._annotator: Annotator = ray.get(shared)
+
+    def __call__(self, documents: pa.Table) -> pa.Table:
+        documents = documents.select(_document_columns(documents.column_names))
+        return pa.Table.from_batches(self._annotator.pipe(documents), schema.MENTIONS)
+
+
+def _document_columns(names: Sequence[str]) -> list[str]:
+    # A row's position means nothing on a cluster, so the ids cannot be left out.
+    for name in ("doc_id", "text"):
+        if name not in names:
+            raise UsageError(f"no column {name!r} among {', '.join(names)}; add it, or rename one")
+    return [name for name in schema.DOCUMENTS.names if name in names]

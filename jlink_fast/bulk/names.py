@@ -1,0 +1,59 @@
+"""What an input file's name decides: its part, its place in the order, its shard and its baseline."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+from jlink_fast.errors import UsageError
+
+_NLM_STEM = re.compile(r"(?P<baseline>(?:pubmed|medline)[0-9]{2})n(?P<number>[0-9]+)")
+_NLM_FILE = re.compile(rf"(?P<stem>{_NLM_STEM.pattern})\.xml(?:\.gz)?")
+_NUMBER = re.compile("[0-9]+")
+
+
+def source_name(name_in_folder: str) -> str:
+    """NLM's files are the same files in whichever folder they lie."""
+    file_name = PurePosixPath(name_in_folder).name
+    return file_name if _NLM_FILE.fullmatch(file_name) else name_in_folder
+
+
+def part_name(source_file: str) -> str:
+    if nlm := _NLM_FILE.fullmatch(source_file):
+        return nlm["stem"]
+    # Spark and Arrow pass over a name that starts with "_" or ".", and file systems refuse other names.
+    readable = "-".join(re.findall("[A-Za-z0-9]+", source_file))[:80] or "part"
+    return f"{readable}-{_digest(source_file).hex()[:16]}"
+
+
+def file_order(source_file: str) -> tuple[list[int], str]:
+    """By the numbers in the name, so that file 9 comes before file 10."""
+    return [int(digits) for digits in _NUMBER.findall(source_file)], source_file
+
+
+def shard_of(source_file: str, shard_count: int) -> int:
+    return int.from_bytes(_digest(source_file)[:8]) % shard_count
+
+
+def check_one_baseline(part_names: Iterable[str], dataset: str) -> None:
+    """Each year's numbers start again, and its baseline leaves out what was deleted before."""
+    examples: dict[str, str] = {}
+    for name in part_names:
+        if nlm := _NLM_STEM.fullmatch(name):
+            examples.setdefault(nlm["baseline"], name)
+    if len(examples) > 1:
+        first, second, *_ = examples.values()
+        raise UsageError(
+            f"{dataset}: {first} and {second} are of different baseline years; give each year its own dataset"
+        )
+
+
+def missing_numbers(part_names: Iterable[str]) -> list[range]:
+    """The runs of NLM's file numbers that are absent between the first and the last."""
+    numbers = sorted(int(nlm["number"]) for name in part_names if (nlm := _NLM_STEM.fullmatch(name)))
+    return [range(before + 1, after) for before, after in pairwise(numbers) if after - before > 1]
+
+
+def _digest(source_file: str) -> bytes:
+    return hashlib.sha256(source_file.encode()).digest()

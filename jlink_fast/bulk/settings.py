@@ -1,0 +1,87 @@
+"""A dataset keeps the model and the options that it was started with."""
+
+import inspect
+import json
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from jlink_fast.annotator import Annotator, load
+from jlink_fast.bulk.dataset import Dataset, Manifest
+from jlink_fast.errors import JLinkError, UsageError
+from jlink_fast.formats.files import StrPath
+from jlink_fast.model.store import read_model
+
+logger = logging.getLogger(__name__)
+
+_DEFAULTS = {
+    name: parameter.default
+    for name, parameter in inspect.signature(load).parameters.items()
+    if parameter.kind == parameter.KEYWORD_ONLY
+}
+
+
+def open_dataset(
+    dataset: Dataset, model: StrPath | None, keep_text: bool | None, options: Mapping[str, Any]
+) -> tuple[Annotator, bool]:
+    """Makes the dataset if need be, and gives its annotator and whether it keeps text.
+
+    None stands for the dataset's own choice, and any other choice is refused.
+    """
+    for name in options.keys() - _DEFAULTS.keys():
+        raise UsageError(f"{name!r} is no option; choose from {', '.join(_DEFAULTS)}")
+    given = {name: _as_stored(value) for name, value in options.items() if value is not None}
+    manifest = dataset.read_manifest()
+    if manifest is None:
+        annotator = load(model, **given)
+        identity = annotator.info()["identity"]
+        chosen = {name: value for name, value in given.items() if value != _DEFAULTS[name]}
+        wanted = Manifest(identity, bool(keep_text), chosen)
+        dataset.create(annotator._model, wanted)
+        if dataset.read_manifest() == wanted:
+            return annotator, wanted.keep_text
+        # Another run was quicker, with other settings.
+        return open_dataset(dataset, model, keep_text, given)
+    if not manifest.options.keys() <= _DEFAULTS.keys():
+        raise JLinkError(f"{dataset.folder}: a later release wrote this dataset; upgrade jlink-fast")
+    if model is not None and read_model(model).info()["identity"] != manifest.model:
+        raise UsageError(
+            f"{dataset.folder}: was made with another model than {model}; "
+            "leave out --model to go on with the dataset's own, or name a new dataset"
+        )
+    _check_options(dataset, manifest, given if keep_text is None else given | {"keep_text": keep_text})
+    annotator = load(dataset.model_folder, **manifest.options)
+    if annotator.info()["identity"] != manifest.model:
+        raise JLinkError(
+            f"{dataset.model_folder}: not this dataset's model; restore it, or start a new dataset"
+        )
+    return annotator, manifest.keep_text
+
+
+def _check_options(dataset: Dataset, manifest: Manifest, given: Mapping[str, Any]) -> None:
+    stored = manifest.options | ({"keep_text": True} if manifest.keep_text else {})
+    defaults = _DEFAULTS | {"keep_text": False}
+    for name, value in given.items():
+        if value != stored.get(name, defaults[name]):
+            made = f"with {_spell(name, stored[name])}" if name in stored else f"without {_spell(name, True)}"
+            raise UsageError(
+                f"{dataset.folder}: was made {made}; leave the option out to go on, or name a new dataset"
+            )
+    if omitted := [_spell(name, value) for name, value in stored.items() if name not in given]:
+        logger.info("%s goes on with its own options: %s", dataset.folder, " ".join(omitted))
+
+
+def _as_stored(value: Any) -> Any:
+    """As the manifest gives it back. The order of a collection, and a lone name for one, mean nothing."""
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, Iterable) and not isinstance(value, Mapping):
+        value = sorted(set(value))
+    return json.loads(json.dumps(value, default=lambda number: number.item()))
+
+
+def _spell(name: str, value: Any) -> str:
+    flag = f"--{name.replace('_', '-')}"
+    if value is True:
+        return flag
+    return f"{flag} {','.join(map(str, value)) if isinstance(value, list) else value}"

@@ -1,0 +1,41 @@
+"""`jlink-fast export`"""
+
+import sys
+import time
+from typing import Annotated
+
+import typer
+
+import jlink_fast
+from jlink_fast.cli.messages import counted, say
+from jlink_fast.cli.options import OutputFormat
+from jlink_fast.cli.progress import ProgressDisplay
+
+
+def export(
+    dataset: Annotated[str, typer.Argument(metavar="DATASET", help="A folder that 'annotate' wrote.")],
+    out: Annotated[
+        str | None,
+        typer.Option("-o", metavar="OUT", help="A file, as for 'annotate'. Default: standard output."),
+    ] = None,
+    output_format: OutputFormat = None,
+    counts: Annotated[
+        bool, typer.Option("--counts", help="Write each concept's number of documents, not the mentions.")
+    ] = False,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Export even if some input files are unfinished.")
+    ] = False,
+) -> None:
+    """Write the current state of an annotated dump."""
+    from jlink_fast.formats.outputs import is_standard_output
+
+    started = time.monotonic()
+    with ProgressDisplay(hidden=is_standard_output(out) and sys.stdout.isatty()) as display:
+        exported = jlink_fast.export(
+            dataset, out, format=output_format, counts=counts, partial=partial, progress=display.show
+        )
+    summary = (
+        f"{counted(exported.rows, 'concept' if counts else 'mention')} in "
+        f"{counted(exported.citations, 'citation')} ({time.monotonic() - started:.1f} s)"
+    )
+    say(summary if is_standard_output(out) else f"{summary}, written to {out}")
