@@ -10,6 +10,7 @@ from jlink_fast import formats, schema
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.document import BATCH_CHARACTERS
 from jlink_fast.formats.inputs import find_inputs, read_inputs
+from jlink_fast.formats.read_ahead import BATCHES_AHEAD, reading_ahead
 
 PUBTATOR = "1|t|Title\n1|a|Abstract\n"
 
@@ -114,3 +115,20 @@ def test_faults_name_the_file_and_the_cause(saved, name, content, message):
 def test_a_missing_file_is_refused_at_once(tmp_path):
     with pytest.raises(JLinkError, match=r"absent\.xml: no such file"):
         formats.read(tmp_path / "absent.xml")
+
+
+def test_reading_ahead_is_bounded_and_keeps_the_order_and_the_error():
+    made = []
+
+    def batches():
+        for number in range(50):
+            made.append(number)
+            yield number
+        raise JLinkError("cut short")
+
+    with reading_ahead(batches()) as ahead:
+        for expected in range(50):
+            assert next(ahead) == expected
+            assert len(made) <= expected + 1 + BATCHES_AHEAD
+        with pytest.raises(JLinkError, match="cut short"):
+            next(ahead)

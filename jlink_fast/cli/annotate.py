@@ -3,6 +3,8 @@
 import os
 import sys
 import time
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -89,9 +91,7 @@ def annotate(
     # A bar would be drawn over the results.
     display = ProgressDisplay(hidden=is_standard_output(out) and sys.stdout.isatty())
     with open_writer(out, output_format, inputs=[file.path for file in inputs]) as writer:
-        annotator = jlink_fast.load(model, **options)
-        with display:
-            summary = _annotate(annotator, inputs, writer, threads, display)
+        summary = _annotate(lambda: jlink_fast.load(model, **options), inputs, writer, threads, display)
     say(summary if is_standard_output(out) else f"{summary}, written to {out}")
 
 
@@ -109,7 +109,7 @@ def _default_threads() -> int:
 
 
 def _annotate(
-    annotator: "Annotator",
+    load: "Callable[[], Annotator]",
     inputs: "list[InputFile]",
     writer: "Writer",
     threads: int,
@@ -117,6 +117,7 @@ def _annotate(
 ) -> str:
     """Returns the closing summary."""
     from jlink_fast.formats.inputs import read_inputs
+    from jlink_fast.formats.read_ahead import reading_ahead
 
     sizes = [file.size for file in inputs if file.size is not None]
     total_bytes = sum(sizes) if len(sizes) == len(inputs) else None
@@ -127,14 +128,17 @@ def _annotate(
         bytes_read += count
 
     started = time.monotonic()
-    display.show("Annotating", 0, total_bytes)
-    for documents, mentions, document_rows in annotator._results(read_inputs(inputs, count_bytes), threads):
-        writer.write(documents, mentions, document_rows)
-        document_count += len(documents)
-        mention_count += len(mentions)
-        rate = document_count / max(time.monotonic() - started, 1e-3)
-        display.show(
-            "Annotating", bytes_read, total_bytes, f"{counted(document_count, 'document')}, {rate:,.0f}/s"
-        )
+    read = read_inputs(inputs, count_bytes)
+    with reading_ahead(read) if threads > 1 and total_bytes is not None else nullcontext(read) as batches:
+        annotator = load()
+        with display:
+            display.show("Annotating", 0, total_bytes)
+            for documents, mentions, document_rows in annotator._results(batches, threads):
+                writer.write(documents, mentions, document_rows)
+                document_count += len(documents)
+                mention_count += len(mentions)
+                rate = document_count / max(time.monotonic() - started, 1e-3)
+                detail = f"{counted(document_count, 'document')}, {rate:,.0f}/s"
+                display.show("Annotating", bytes_read, total_bytes, detail)
     seconds = time.monotonic() - started
     return f"{counted(mention_count, 'mention')} in {counted(document_count, 'document')} ({seconds:.1f} s)"

@@ -1,0 +1,27 @@
+"""Reading on a thread of its own, while the model loads and results are written."""
+
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pyarrow as pa
+
+BATCHES_AHEAD = 8
+
+
+@contextmanager
+def reading_ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch]]:
+    """The same batches and the same error. Leaving waits for the read in hand, so give it no pipe."""
+    reader = ThreadPoolExecutor(1)
+    pending = deque(reader.submit(next, batches, None) for _ in range(BATCHES_AHEAD))
+
+    def in_order() -> Iterator[pa.RecordBatch]:
+        while (batch := pending.popleft().result()) is not None:
+            pending.append(reader.submit(next, batches, None))
+            yield batch
+
+    try:
+        yield in_order()
+    finally:
+        reader.shutdown(cancel_futures=True)
