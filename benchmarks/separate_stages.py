@@ -73,7 +73,7 @@ class SeparateStages:
     def _select_backwards(
         self, mentions: _Mentions, is_suitable: np.ndarray, is_hit: np.ndarray
     ) -> np.ndarray:
-        """Drops the family whose absence most raises the cross-validated F1 of both stages, while any does."""
+        """Drops the family whose absence most raises both stages' cross-validated F1, while any does."""
 
         def f1(families: np.ndarray) -> float:
             kept = np.zeros(len(is_hit), np.bool_)

@@ -1,4 +1,4 @@
-"""Find diseases and chemicals in biomedical text, and link them to a vocabulary."""
+"""Find diseases, chemicals and genes in biomedical text, and link them to a vocabulary."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -99,7 +99,7 @@ class Annotator:
             yield pa.record_batch([column.combine_chunks() for column in mentions.columns], schema.MENTIONS)
 
     def link(self, names: Any, type: str | None = None, *, top: int = 1) -> pa.Table:
-        """The `top` best concepts of each name, in the names' order. A name without any has one row of nulls."""
+        """The `top` best concepts of each name, in order. A name without any has one row of nulls."""
         from jlink_fast.questions import link
 
         if not isinstance(top, Integral) or top < 1:

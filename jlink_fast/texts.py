@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast import schema
-from jlink_fast.errors import JLinkError, UsageError
+from jlink_fast.errors import UsageError
 from jlink_fast.formats.document import BATCH_CHARACTERS, BATCH_DOCUMENTS
+from jlink_fast.formats.limits import DOCUMENT_BYTES, over_limit
 
 _SLICE_BYTES = 1 << 19
 _DOCUMENT_OVERHEAD = 32
-_MAX_DOCUMENT_BYTES = 50_000_000
 _TEXTS_REMEDY = "pass a string, a list of strings, or an Arrow, pandas or Polars string column"
 
 
@@ -55,11 +55,8 @@ def batches_of(items: Any) -> Iterator[pa.RecordBatch]:
 def slices_of(batch: pa.RecordBatch) -> Iterable[tuple[int, int]]:
     """Ranges of rows whose arrays stay in the processor's cache."""
     sizes = pc.binary_length(batch["text"]).fill_null(0).to_numpy().astype(np.int64)
-    if sizes.max(initial=0) > _MAX_DOCUMENT_BYTES:
-        raise JLinkError(
-            f"document {batch['doc_id'][sizes.argmax()]} is over the limit of "
-            f"{_MAX_DOCUMENT_BYTES // 10**6} MB; split it"
-        )
+    if sizes.max(initial=0) > DOCUMENT_BYTES:
+        raise over_limit(f"document {batch['doc_id'][sizes.argmax()]}", "its text", DOCUMENT_BYTES)
     slice_numbers = np.cumsum(sizes + _DOCUMENT_OVERHEAD) // _SLICE_BYTES
     return pairwise([*np.flatnonzero(np.diff(slice_numbers, prepend=-1)).tolist(), len(batch)])
 

@@ -13,7 +13,7 @@ def add_retired_ids(
 ) -> pa.Table:
     """A retired MeSH id, or an OMIM id, stands for the one concept that its mentions most often name exactly.
 
-    Most retired ones are supplementary records that became descriptors. The others stay unknown, and teach no link.
+    Most retired ones are supplementary records that became descriptors. The rest teach no link.
     """
     concepts = vocabulary.to_pydict()
     current = set(concepts["concept_id"])

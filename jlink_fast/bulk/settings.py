@@ -10,10 +10,12 @@ from jlink_fast.annotator import Annotator, load
 from jlink_fast.bulk.dataset import Dataset, Manifest
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.files import StrPath
+from jlink_fast.model.extension import extend_model, read_typed_vocabularies
 from jlink_fast.model.store import read_model
 
 logger = logging.getLogger(__name__)
 
+_NAMES = ("vocab", "replace_vocab")
 _DEFAULTS = {
     name: parameter.default
     for name, parameter in inspect.signature(load).parameters.items()
@@ -30,10 +32,14 @@ def open_dataset(
     """
     for name in options.keys() - _DEFAULTS.keys():
         raise UsageError(f"{name!r} is no option; choose from {', '.join(_DEFAULTS)}")
-    given = {name: _as_stored(value) for name, value in options.items() if value is not None}
+    given = {
+        name: _as_stored(value) for name, value in options.items() if value is not None and name not in _NAMES
+    }
+    # These become part of the dataset's model, and not of its options.
+    names: dict[str, Any] = {name: options.get(name) for name in _NAMES}
     manifest = dataset.read_manifest()
     if manifest is None:
-        annotator = load(model, **given)
+        annotator = load(model, **given, **names)
         identity = annotator.info()["identity"]
         chosen = {name: value for name, value in given.items() if value != _DEFAULTS[name]}
         wanted = Manifest(identity, bool(keep_text), chosen)
@@ -41,10 +47,20 @@ def open_dataset(
         if dataset.read_manifest() == wanted:
             return annotator, wanted.keep_text
         # Another run was quicker, with other settings.
-        return open_dataset(dataset, model, keep_text, given)
+        return open_dataset(dataset, model, keep_text, options)
     if not manifest.options.keys() <= _DEFAULTS.keys():
         raise JLinkError(f"{dataset.folder}: a later release wrote this dataset; upgrade jlink-fast")
-    if model is not None and read_model(model).info()["identity"] != manifest.model:
+    vocabularies = [read_typed_vocabularies(files, name) for name, files in names.items()]
+
+    def differs(folder: StrPath) -> bool:
+        return bool(extend_model(read_model(folder), *vocabularies).info()["identity"] != manifest.model)
+
+    if model is None and any(vocabularies) and differs(dataset.model_folder):
+        raise UsageError(
+            f"{dataset.folder}: was made with other vocabularies; "
+            "leave them out to go on, or name a new dataset"
+        )
+    if model is not None and differs(model):
         raise UsageError(
             f"{dataset.folder}: was made with another model than {model}; "
             "leave out --model to go on with the dataset's own, or name a new dataset"

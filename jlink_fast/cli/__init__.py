@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jlink_fast.cli import annotate, evaluate, export, info, train
+from jlink_fast.cli import annotate, evaluate, explain, export, info, link, train
 from jlink_fast.cli.messages import say, showing_log
 from jlink_fast.errors import JLinkError, UsageError
 
@@ -16,7 +16,16 @@ _ParserError: Any = typer.BadParameter.__base__
 
 # Plain help: importing Rich for it would take longer than all the rest.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (annotate.annotate, export.export, train.train, evaluate.evaluate, info.info):
+_COMMANDS = (
+    annotate.annotate,
+    export.export,
+    train.train,
+    evaluate.evaluate,
+    link.link,
+    explain.explain,
+    info.info,
+)
+for command in _COMMANDS:
     app.command()(command)
 
 
@@ -35,7 +44,7 @@ def _options(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit."),
     ] = False,
 ) -> None:
-    """Find diseases and chemicals in biomedical text and link them to MeSH."""
+    """Find diseases, chemicals and genes in biomedical text, and link them to MeSH and NCBI Gene."""
 
 
 def main(arguments: list[str] | None = None) -> None:

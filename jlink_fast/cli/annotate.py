@@ -12,6 +12,7 @@ import typer
 import jlink_fast
 from jlink_fast.cli.dataset import annotate_dataset
 from jlink_fast.cli.messages import counted, say
+from jlink_fast.cli.model_options import AddedVocabularies, ReplacedVocabularies, Species, load_options
 from jlink_fast.cli.options import ModelFolder, OutputFormat
 from jlink_fast.cli.progress import ProgressDisplay
 from jlink_fast.errors import UsageError
@@ -48,6 +49,9 @@ def annotate(
     min_score: Annotated[
         float | None, typer.Option(metavar="P", min=0, max=1, help="Keep only rows with at least this score.")
     ] = None,
+    species: Species = None,
+    vocab: AddedVocabularies = None,
+    replace_vocab: ReplacedVocabularies = None,
     threads: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Default: the usable cores, at most 4.")
     ] = None,
@@ -69,6 +73,7 @@ def annotate(
 
     # The keyword arguments of `load` that were given.
     options: dict[str, Any] = {"types": _parse_types(types), "min_score": min_score}
+    options |= load_options(species, vocab, replace_vocab)
     options = {name: value for name, value in options.items() if value is not None}
     threads = threads or _default_threads()
     if out and not is_standard_output(out) and is_folder(out):

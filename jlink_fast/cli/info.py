@@ -31,7 +31,8 @@ def info(model: ModelFolder = None) -> None:
         ],
         "Training data": [
             f"{each['source']} "
-            f"({counted(each['documents'], 'document')}, {counted(each['mentions'], 'mention')}: {', '.join(each['types'])})"
+            f"({counted(each['documents'], 'document')}, {counted(each['mentions'], 'mention')}: "
+            f"{', '.join(each['types'])})"
             for each in facts["corpora"]
         ],
         "Templates": [", ".join(f"{name} {version}" for name, version in facts["templates"].items())],

@@ -16,7 +16,7 @@ from jlink_fast.errors import UsageError
 
 
 def _files(what: str) -> Any:
-    return typer.Option(metavar="FILE", help=f"{what} May be repeated.", rich_help_panel="Genes")
+    return typer.Option(metavar="FILE", help=f"{what} May be repeated.")
 
 
 def train(

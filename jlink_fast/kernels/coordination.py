@@ -122,7 +122,7 @@ def _link_item(
     lead_end: int,
     head_start: int,
 ) -> tuple[int, int]:
-    """The concept of an item with the tokens before `lead_end` and from `head_start`, and how it was found."""
+    """The concept of an item with the tokens before `lead_end` and from `head_start`; and its worth."""
     first, last, key = items[item, FIRST], items[item, LAST], ZERO
     for token in range(span.first, span.last + 1):
         word = text.words[text.tokens[token].word]

@@ -112,7 +112,9 @@ class _CompileNotice(event.Listener):
             return
         self.said = True
         later = "later runs use the cache" if cache_folder() else "set JLINK_CACHE to a folder to keep them"
-        logging.getLogger("jlink_fast").warning("Compiling the kernels for this machine; %s.", later)
+        # A warning, so that Python shows it unasked; the commands show it as plain news.
+        message = "Compiling the kernels, which takes a minute or so; %s."
+        logging.getLogger("jlink_fast").warning(message, later, extra={"is_news": True})
 
     def on_end(self, compilation: Any) -> None:
         pass

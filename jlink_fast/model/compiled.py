@@ -51,7 +51,8 @@ def start_engines(model: Model) -> list[Engine | AddedEngine]:
     trained, every = range(len(facts["trained_types"])), range(len(facts["types"]))
     engines: list[Engine | AddedEngine] = []
     try:
-        engines.append(Engine(*_cached(model, trained, _Trained, _compile_trained), Scope(**facts["scope"])))
+        index, parameters = _cached(model, trained, _Trained, _compile_trained)
+        engines.append(Engine(index, parameters, Scope(**facts["scope"])))
         if added := every[len(trained) :]:
             engines.append(AddedEngine(*_cached(model, added, _Added, _compile_added)))
     except weights.UnsoundTableError as error:

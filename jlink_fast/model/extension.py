@@ -1,5 +1,6 @@
 """A model with more names, more types or newer vocabularies, and the weights that it had."""
 
+import hashlib
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from jlink_fast import schema
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.files import StrPath
+from jlink_fast.kernels.hashing import string_buffers
 from jlink_fast.model.store import Model, pack_model, read_table
 from jlink_fast.vocab.readers import merge_vocabularies, read_vocabularies
 
@@ -20,6 +22,14 @@ Paths: TypeAlias = StrPath | Iterable[StrPath]
 class Vocabulary(NamedTuple):
     source: str
     concepts: pa.Table
+
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for column in self.concepts.columns:
+            cells = pc.binary_join(column, "|") if pa.types.is_list(column.type) else column
+            data, offsets = string_buffers(cells)
+            digest.update(data.tobytes() + offsets.tobytes())
+        return digest.hexdigest()[:32]
 
     def describe(self, entity_type: str) -> dict[str, Any]:
         names = len(self.concepts) + len(pc.list_flatten(self.concepts["synonyms"]))
@@ -64,14 +74,22 @@ def additions_table(type_number: int) -> str:
 
 
 def extend_model(model: Model, added: Mapping[str, Vocabulary], replaced: Mapping[str, Vocabulary]) -> Model:
+    """What the model already has is passed over, so extending it twice is extending it once."""
+    facts, tables = model.info(), {}
+    types, held = (
+        facts["types"],
+        {(each["type"], each.get("digest")) for each in facts["vocabularies"] + facts["additions"]},
+    )
+    added, replaced = (
+        {name: own for name, own in each.items() if (name, own.digest()) not in held}
+        for each in (added, replaced)
+    )
     if not (added or replaced):
         return model
-    facts, tables = model.info(), {}
-    types = facts["types"]
     for name, vocabulary in replaced.items():
         if name not in types:
             raise UsageError(f"the model has no type {name!r} to replace; choose from {', '.join(types)}")
-        number, described = types.index(name), vocabulary.describe(name)
+        number, described = types.index(name), _describe(vocabulary, name)
         if facts["vocabularies"][number]["taxa"] and not described["taxa"]:
             raise JLinkError(
                 f"{vocabulary.source}: its genes have no species; give gene_info, or a taxon_id column"
@@ -88,11 +106,15 @@ def extend_model(model: Model, added: Mapping[str, Vocabulary], replaced: Mappin
         if name not in types:
             tables[vocabulary_table(len(types))] = vocabulary.concepts
             types.append(name)
-            facts["vocabularies"].append(vocabulary.describe(name))
+            facts["vocabularies"].append(_describe(vocabulary, name))
             continue
         table, parts = additions_table(types.index(name)), [vocabulary.concepts]
         if any(each["type"] == name for each in facts["additions"]):
             parts.insert(0, read_table(model, table, schema.VOCABULARY))
         tables[table] = merge_vocabularies(parts)
-        facts["additions"].append(vocabulary.describe(name))
+        facts["additions"].append(_describe(vocabulary, name))
     return pack_model(facts, tables, base=model)
+
+
+def _describe(vocabulary: Vocabulary, entity_type: str) -> dict[str, Any]:
+    return vocabulary.describe(entity_type) | {"digest": vocabulary.digest()}

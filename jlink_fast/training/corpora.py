@@ -76,7 +76,8 @@ def align_corpora(corpora: Sequence[Corpus], vocabularies: Mapping[str, pa.Table
         own = list(found if corpus.types is None else corpus.types)
         if set(own).isdisjoint(types):
             raise JLinkError(
-                f"{corpus.source}: no mention of {' or '.join(types)} (it has {', '.join(found) or 'none at all'}); "
+                f"{corpus.source}: no mention of {' or '.join(types)} "
+                f"(it has {', '.join(found) or 'none at all'}); "
                 "name the types as it does, or map its names with --rename"
             )
         annotated.update(found)
@@ -88,7 +89,7 @@ def align_corpora(corpora: Sequence[Corpus], vocabularies: Mapping[str, pa.Table
         if not mentions:
             raise JLinkError(
                 f"no corpus has a mention of {name} that is 1 to {MAX_SPAN_WORDS} whole words (they annotate "
-                f"{', '.join(sorted(annotated))}); name the types as they do, or map their names with --rename"
+                f"{', '.join(sorted(annotated))}); name the types as they do, or use --rename"
             )
         if unknown := sum(mention.lacks_concept for mention in mentions):
             finding = f"{unknown:,} of {len(mentions):,} {name} mentions have an id that the vocabulary lacks"

@@ -6,10 +6,12 @@ from jlink_fast.errors import UsageError
 from jlink_fast.model.grounding import Scope
 from jlink_fast.templates import JLINK_TEMPLATES, TEMPLATES, any_type
 
+_ALL_TEMPLATES = tuple(template.name for template in TEMPLATES)
+
 
 class Settings(NamedTuple):
     scope: Scope = Scope()
-    templates: tuple[str, ...] = tuple(template.name for template in TEMPLATES)
+    templates: tuple[str, ...] = _ALL_TEMPLATES
     learner: str = "samplerank"
     folds: int = 5
     proposer_epochs: int = 10
