@@ -21,10 +21,8 @@ def counted(count: int, noun: str) -> str:
 
 class _PlainLines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(
-            {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(record.levelno, "")
-            + record.getMessage()
-        )
+        kind = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(record.levelno, "")
+        say(("" if hasattr(record, "is_news") else kind) + record.getMessage())
 
 
 @contextmanager

@@ -76,14 +76,10 @@ def additions_table(type_number: int) -> str:
 def extend_model(model: Model, added: Mapping[str, Vocabulary], replaced: Mapping[str, Vocabulary]) -> Model:
     """What the model already has is passed over, so extending it twice is extending it once."""
     facts, tables = model.info(), {}
-    types, held = (
-        facts["types"],
-        {(each["type"], each.get("digest")) for each in facts["vocabularies"] + facts["additions"]},
-    )
-    added, replaced = (
-        {name: own for name, own in each.items() if (name, own.digest()) not in held}
-        for each in (added, replaced)
-    )
+    types = facts["types"]
+    held = {(each["type"], each.get("digest")) for each in facts["vocabularies"] + facts["additions"]}
+    added = {name: own for name, own in added.items() if (name, own.digest()) not in held}
+    replaced = {name: own for name, own in replaced.items() if (name, own.digest()) not in held}
     if not (added or replaced):
         return model
     for name, vocabulary in replaced.items():

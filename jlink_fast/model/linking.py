@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from jlink_fast.kernels.dictionary import MAX_SPAN_WORDS
+from jlink_fast.kernels.dictionary import ANY_TAXON, MAX_SPAN_WORDS
 from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.lattice import Lattice
 from jlink_fast.kernels.matches import look_up
 from jlink_fast.kernels.mentions import EVIDENCE_NAMES
 from jlink_fast.kernels.options import NO_CONCEPT, PREFIXED
@@ -32,9 +33,9 @@ def link_names(
 ) -> np.ndarray:
     """The candidates of each name as each of the types, unless no concept is likelier."""
     with engine.reader.read(data, offsets) as (text, _):
-        names, firsts, lasts = _whole_names(text)
         if isinstance(engine, Engine):
-            return _rank(engine, text, firsts, lasts, types, taxon)
+            return _rank(engine, text, list_candidates(engine, text, types, taxon))
+        names, firsts, lasts = _whole_names(text)
         named, _, _ = engine.solve(text)
     places = np.searchsorted(firsts, named["first"], side="right") - 1
     is_whole = np.isin(named["first"], firsts) & (named["last"] == np.append(lasts, MISSING)[places])
@@ -51,12 +52,14 @@ def _whole_names(text: Text) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return names, tokens[bounds[names]], tokens[bounds[names + 1] - 1]
 
 
-def _rank(
-    engine: Engine, text: Text, firsts: np.ndarray, lasts: np.ndarray, types: np.ndarray, taxon: int
-) -> np.ndarray:
+def list_candidates(engine: Engine, text: Text, types: np.ndarray, taxon: int = ANY_TAXON) -> Lattice:
+    """Each document is one name, and a span of each of the types."""
     findings = look_up(text, engine.index.dictionary)
-    proposals = even_proposals(findings, firsts, lasts, types)
-    lattice = build_lattice(text, engine.index, engine.scope, findings, proposals, taxon)
+    proposals = even_proposals(findings, *_whole_names(text)[1:], types)
+    return build_lattice(text, engine.index, engine.scope, findings, proposals, taxon)
+
+
+def _rank(engine: Engine, text: Text, lattice: Lattice) -> np.ndarray:
     spans, options = lattice.spans, lattice.options
     if not len(spans):
         return np.empty(0, LINK)

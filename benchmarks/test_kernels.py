@@ -1,0 +1,51 @@
+"""Each stage's kernels on 300 real abstracts: python -m pytest benchmarks"""
+
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import jlink_fast
+from jlink_fast.kernels.graph import build_graph
+from jlink_fast.kernels.hashing import string_buffers
+from jlink_fast.kernels.matches import look_up
+from jlink_fast.kernels.tokenise import tokenise
+from jlink_fast.kernels.words import empty_word_table
+from jlink_fast.model.engine import decide
+from jlink_fast.model.grounding import build_lattice
+
+STAGES = {
+    "tokenise": lambda at: tokenise(at.data, at.offsets, at.index.characters, at.words)[0].tokens,
+    "look up": lambda at: look_up(at.text, at.index.dictionary).matches,
+    "propose": lambda at: at.engine.propose(at.text, at.findings, at.word_rows),
+    "find candidates": lambda at: (
+        build_lattice(at.text, at.index, at.engine.scope, at.findings, at.proposals).options
+    ),
+    "score": lambda at: at.engine.score(at.text, at.solution.lattice),
+    "connect": lambda at: build_graph(at.solution.lattice, len(at.offsets) - 1).options,
+    "search": lambda at: decide(*at.solution[:3]).chosen,
+}
+
+
+@pytest.fixture(scope="module")
+def inputs():
+    if "JLINK_DATA" not in os.environ:
+        pytest.skip("set JLINK_DATA to the folder of public data")
+    batch = next(jlink_fast.read(Path(os.environ["JLINK_DATA"], "pubmed/pubmed21n1298.xml.gz")))
+    engine, (data, offsets) = jlink_fast.load()._parts[0].engine, string_buffers(batch["text"][:300])
+    with engine.reader.read(data, offsets) as (text, word_rows):
+        at = SimpleNamespace(
+            engine=engine, index=engine.index, data=data, offsets=offsets, text=text, word_rows=word_rows
+        )
+        at.words, at.findings = empty_word_table(1 << 16), look_up(text, engine.index.dictionary)
+        at.proposals, at.solution = (
+            engine.propose(text, at.findings, word_rows),
+            engine.solve(text, word_rows),
+        )
+        yield at
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_stage(benchmark, inputs, stage):
+    assert len(benchmark(STAGES[stage], inputs))
