@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from jlink_fast.corpus import AnnotatedDocument
+from jlink_fast.corpus import AnnotatedDocument, Annotation
 
 
 def add_retired_ids(
@@ -36,3 +37,31 @@ def add_retired_ids(
     for retired, rows in sorted(votes.items()):
         concepts["alternative_ids"][rows.most_common(1)[0][0]].append(retired)
     return pa.table(concepts, vocabulary.schema)
+
+
+def with_newer_concepts(
+    documents: Iterable[AnnotatedDocument], entity_type: str, vocabulary: pa.Table
+) -> list[AnnotatedDocument]:
+    """Relinks mentions that name a descriptor which their annotators did not have, as "ischemic stroke".
+
+    Descriptors have had nine digits since 2016.
+    """
+    newer = vocabulary.filter(
+        pc.match_substring_regex(vocabulary["concept_id"], r"^MESH:D\d{9}$")
+    ).to_pylist()
+    concept_of = {
+        name.lower(): each["concept_id"] for each in newer for name in (each["name"], *each["synonyms"])
+    }
+
+    def relinked(mention: Annotation, name: str) -> Annotation:
+        is_newer = mention.type == entity_type and not name.isupper() and name.lower() in concept_of
+        return mention._replace(concept_ids=(concept_of[name.lower()],)) if is_newer else mention
+
+    return [
+        each._replace(
+            annotations=tuple(
+                relinked(own, each.text[own.start_char : own.end_char]) for own in each.annotations
+            )
+        )
+        for each in documents
+    ]

@@ -6,7 +6,7 @@ import numpy as np
 
 from jlink_fast.kernels.cues import CHROMOSOME, INTERACTION
 from jlink_fast.kernels.dictionary import Dictionary
-from jlink_fast.kernels.hashing import MISSING, find, find_or_add, mix, pair_key
+from jlink_fast.kernels.hashing import MISSING, find, find_or_add, mix
 from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
 from jlink_fast.kernels.lattice import is_likely
 from jlink_fast.kernels.species import ends_sentence
@@ -45,7 +45,7 @@ class Knowledge(NamedTuple):
 
 class Workspace(NamedTuple):
     counters: np.ndarray  # a document's concept -> its counter
-    stems: np.ndarray  # a table of the stems of documents that have an ambiguous gene
+    stems: np.ndarray  # room for a table of any one document's stems
     finds: np.ndarray
     locations: np.ndarray
 
@@ -76,7 +76,10 @@ def consult_knowledge(
                 )
         if not has_gene:
             continue
-        location_count, has_keyword = _read_document(text, document, is_ambiguous, work)
+        stems = work.stems[: _table_size(text, document) if is_ambiguous else 0]
+        for slot in stems:
+            slot.stored = 0
+        location_count, has_keyword = _read_document(text, document, stems, work.locations)
         for number, option in enumerate(own):
             if not option.taxon or option.counter == MISSING:
                 continue
@@ -87,7 +90,7 @@ def consult_knowledge(
                 option,
             )
             if option.rivals and not work.finds[option.counter].is_counted:
-                _count_clues(knowledge, document, int64(option.concept), work, work.finds[option.counter])
+                _count_clues(knowledge, int64(option.concept), stems, work.finds[option.counter])
             if has_keyword and option.counter == first + number:
                 count = _pair_partners(knowledge, document, option, work, pairs, count)
                 if count == FULL:
@@ -99,24 +102,28 @@ def consult_knowledge(
 
 
 @helper
-def _read_document(text: Text, document: int, wants_stems: bool, work: Workspace) -> tuple[int, bool]:
-    """Notes the locations that it names and, if wanted, its stems. Also says if it speaks of interactions."""
+def _table_size(text: Text, document: int) -> int:
+    size = 2
+    while 2 * size < 3 * (text.starts[document + 1] - text.starts[document]):
+        size *= 2
+    return size
+
+
+@helper
+def _read_document(text: Text, document: int, stems: np.ndarray, locations: np.ndarray) -> tuple[int, bool]:
+    """Notes the locations that it names and, if given room, its stems. Also says if it speaks of interactions."""
     count, sentence, has_keyword = 0, 0, False
     for token in range(text.starts[document], text.starts[document + 1] - EDGE):
-        if wants_stems:
+        if len(stems):
             stem = mix(text.briefs[text.tokens[token].word].stem_polynomial)
-            find_or_add(work.stems, pair_key(stem, document), 0)
+            find_or_add(stems, stem, 0)
         sentence += ends_sentence(text, token)
         if not traits_at(text, token) & IS_NOTABLE:
             continue
         word = text.words[text.tokens[token].word]
         has_keyword |= word.cue == INTERACTION
-        if (
-            word.is_code
-            and count < len(work.locations)
-            and _read_location(text, token, work.locations[count])
-        ):
-            work.locations[count].sentence = sentence
+        if word.is_code and count < len(locations) and _read_location(text, token, locations[count]):
+            locations[count].sentence = sentence
             count += 1
     return count, has_keyword
 
@@ -176,16 +183,13 @@ def _locate(own: Record, named: np.ndarray, span: Record, option: Record) -> Non
 
 
 @helper
-def _count_clues(knowledge: Knowledge, document: int, concept: int, work: Workspace, finds: Record) -> None:
+def _count_clues(knowledge: Knowledge, concept: int, stems: np.ndarray, finds: Record) -> None:
     finds.is_counted = True
     for kind in range(CLUE_KINDS):
         listed = concept * CLUE_KINDS + kind
         for clue in knowledge.clues[knowledge.clue_starts[listed] : knowledge.clue_starts[listed + 1]]:
             position, end = int64(knowledge.stem_starts[clue]), knowledge.stem_starts[clue + 1]
-            while (
-                position < end
-                and find(work.stems, pair_key(knowledge.stem_keys[position], document)) != MISSING
-            ):
+            while position < end and find(stems, knowledge.stem_keys[position]) != MISSING:
                 position += 1
             finds.found[kind] += position == end
 

@@ -92,6 +92,8 @@ def take_step(learner: Learner, size: float) -> None:
         learner.is_touched[feature] = False
         for entity_type in range(learner.weights.shape[1]):
             update = size * learner.rates[feature] * learner.direction[feature, entity_type]
+            if feature < TIES:  # a tie can only attract; one that repelled would scatter equal mentions
+                update = max(update, -learner.weights[feature, entity_type])
             learner.weights[feature, entity_type] += update
             learner.drift[feature, entity_type] += learner.counts[STEPS] * update
             learner.direction[feature, entity_type] = 0.0

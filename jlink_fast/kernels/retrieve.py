@@ -37,7 +37,7 @@ from jlink_fast.kernels.tokenise import Text
 MIN_LIKENESS = 0.6
 MIN_LOOKALIKE_BYTES = 5
 NEIGHBOURS = 2  # on each side, in each direction
-MAX_POSTINGS = 100  # for one term: its lightest bags
+MAX_POSTINGS = 64  # for one term: its lightest bags
 MAX_BAG_TERMS = 7
 UNKNOWN_WEIGHT = 10.0
 

@@ -7,7 +7,7 @@ together, since ties make that pay where no single move does.
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import helper, int64, is_either, kernel, record, subroutine
+from jlink_fast.kernels.jit import helper, int64, kernel, record, subroutine
 from jlink_fast.kernels.state import (
     SAME_CONCEPT,
     SAME_TEXT_AND_CONCEPT,
@@ -21,6 +21,8 @@ from jlink_fast.kernels.state import (
 
 MAX_ROUNDS = 8
 MOVE = record(before=np.int32, after=np.int32)  # options; MISSING is "left out"
+_SECOND_THOUGHTS = 1  # passes over a group after it has moved
+_HOPELESS = 4.0  # a loss of score that ties do not make up for
 _MIN_GAIN = 1e-9  # so that rounding cannot make a group move for ever
 
 
@@ -136,37 +138,56 @@ def _explore_concepts(
 
 
 @helper
-def _would_move(graph: Graph, state: State, option: int) -> bool:
-    return not is_either(state.chosen[graph.options[option].span], MISSING, option)
+def _best_other(graph: Graph, scores: Scores, state: State, span: int, barred: int) -> int:
+    best, best_gain = barred, -np.inf
+    for option in range(graph.spans[span].first_option, graph.spans[span].end_option):
+        option_gain = gain(graph, scores, state, option)
+        if option != barred and option_gain > best_gain:
+            best, best_gain = option, option_gain
+    return best
+
+
+@subroutine
+def _switch(graph: Graph, scores: Scores, state: State, span: int, wanted: int, barred: int) -> float:
+    """Gives a chosen span the wanted option, or else its best but the barred one. Returns the gain."""
+    current = int64(state.chosen[span])
+    remove(graph, state, current)
+    option = _best_other(graph, scores, state, span, barred) if wanted == MISSING else wanted
+    change = gain(graph, scores, state, option) - gain(graph, scores, state, current)
+    add(graph, state, option)
+    return change
 
 
 @subroutine
 def _move_group(
-    graph: Graph, scores: Scores, state: State, head: int, tie: int, moves: np.ndarray, count: int
+    graph: Graph,
+    scores: Scores,
+    state: State,
+    head: int,
+    tie: int,
+    leaves: bool,
+    moves: np.ndarray,
+    count: int,
 ) -> int:
-    """Give all chosen spans the options of one chain, if that pays. The queue holds what they had."""
-    option, movers = head, 0
-    while option != MISSING:
-        movers += _would_move(graph, state, option)
-        option = int64(graph.options[option].following[tie])
-    if movers < 2:
-        return count
+    """Moves all chosen spans onto one chain of options, or off it, lets each think again, and keeps the
+    result if it pays. The queue holds what they had."""
     option, movers, total = head, 0, 0.0
     while option != MISSING:
-        if _would_move(graph, state, option):
-            current = int64(state.chosen[graph.options[option].span])
-            remove(graph, state, current)
-            total += gain(graph, scores, state, option) - gain(graph, scores, state, current)
-            add(graph, state, option)
-            state.queue[movers].span = current
+        span = int64(graph.options[option].span)
+        if state.chosen[span] != MISSING and (state.chosen[span] == option) == leaves:
+            state.queue[movers].span = state.chosen[span]
             movers += 1
+            total += _switch(graph, scores, state, span, int64(MISSING) if leaves else option, option)
         option = int64(graph.options[option].following[tie])
+    for turn in range(_SECOND_THOUGHTS * movers):
+        span = int64(graph.options[state.queue[turn % movers].span].span)
+        total += _switch(graph, scores, state, span, int64(MISSING), int64(MISSING))
     for mover in range(movers):
         before = int64(state.queue[mover].span)
         after = int64(state.chosen[graph.options[before].span])
-        if total > _MIN_GAIN:
+        if after != before and total > _MIN_GAIN:
             count = _log(moves, count, before, after)
-        else:
+        elif after != before:
             remove(graph, state, after)
             add(graph, state, before)
     return count
@@ -177,12 +198,34 @@ def _explore_groups(
     graph: Graph, scores: Scores, state: State, document: int, moves: np.ndarray, count: int
 ) -> int:
     for span in range(graph.document_starts[document], graph.document_starts[document + 1]):
-        for option in range(graph.spans[span].first_option, graph.spans[span].end_option):
+        for head in range(graph.spans[span].first_option, graph.spans[span].end_option):
             for tie in range(SAME_TEXT_AND_CONCEPT, SAME_CONCEPT + 1):
-                choice = graph.options[option]
-                if choice.counters[tie] == option and choice.following[tie] != MISSING:
-                    count = _move_group(graph, scores, state, option, tie, moves, count)
+                choice = graph.options[head]
+                if choice.counters[tie] != head or choice.following[tie] == MISSING:
+                    continue
+                joiners, leavers = _count_movers(graph, scores, state, head, tie)
+                for leaves in (False, True):
+                    if (leavers if leaves else joiners) > 1:
+                        count = _move_group(graph, scores, state, head, tie, leaves, moves, count)
     return count
+
+
+@helper
+def _count_movers(graph: Graph, scores: Scores, state: State, head: int, tie: int) -> tuple[int, int]:
+    """The chosen spans that could join a chain, and those that could leave it, at no hopeless cost."""
+    option, joiners, leavers = head, 0, 0
+    while option != MISSING:
+        node = graph.spans[graph.options[option].span]
+        current = state.chosen[graph.options[option].span]
+        if current == option:
+            is_contested = False
+            for rival in range(node.first_option, node.end_option):
+                is_contested |= rival != option and scores.options[rival] > scores.options[option] - _HOPELESS
+            leavers += is_contested
+        elif current != MISSING:
+            joiners += scores.options[option] > scores.options[current] - _HOPELESS
+        option = int64(graph.options[option].following[tie])
+    return joiners, leavers
 
 
 @kernel

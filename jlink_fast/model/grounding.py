@@ -56,9 +56,9 @@ class Scope(NamedTuple):
     min_probability: float = 0.05
     top_k: int = 4
     min_similarity: float = 0.5
-    min_retrieval_odds: float = -1.5
+    min_retrieval_odds: float = -1.0
     finds_more: bool = True  # whether coordinations are split, and parents offered
-    longest_context: int = 2
+    longest_context: int = 1
 
 
 def build_lattice(
@@ -83,10 +83,7 @@ def scene_of(text: Text, index: Index, scope: Scope, lattice: Lattice) -> Scene:
 def _consult(
     text: Text, index: Index, spans: np.ndarray, options: np.ndarray, counters: np.ndarray
 ) -> np.ndarray:
-    ambiguous = np.unique(
-        spans["document"][options["span"][(options["rivals"] > 0) & (options["taxon"] > 0)]]
-    )
-    stems = empty_table(int(np.diff(text.starts)[ambiguous].sum()))
+    stems = empty_table(int(np.diff(text.starts).max()))
     work = Workspace(counters, stems, np.zeros(len(options), FINDS), np.empty(MAX_LOCATIONS, LOCATION))
     arguments = text, index.dictionary, index.knowledge, spans, options, work
     return collect(consult_knowledge, PAIR, len(options), *arguments)

@@ -18,15 +18,13 @@ WORD_OF_CONCEPT = TEMPLATE.feature("word, concept", TEXT, TEXT)
 LINK_DOCUMENTS = TEMPLATE.feature("way, documents with the link, a rival has more", NUMBER, NUMBER, NUMBER)
 CONCEPT_DOCUMENTS = TEMPLATE.feature("way, documents with the concept", NUMBER, NUMBER)
 
-_LONGEST = 3
-
 
 @helper
 def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
     first, last = int64(span.first), int64(span.last)
     emit(sink, owner, SPAN, quote_tokens(sink, scene.text, first, last))
     emit(sink, owner, PRIOR, name_level(scene.dictionary, int64(span.name), int64(span.type)))
-    for length in range(1, min(_LONGEST, last - first) + 1):
+    for length in range(1, min(scene.longest_context, last - first) + 1):
         for start in range(first, last - length + 2):
             emit(sink, owner, N_GRAM, quote_tokens(sink, scene.text, start, start + length - 1))
 

@@ -43,5 +43,5 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
     if option.way >= SWAPPED:
         emit(sink, owner, UNPAIRED, option.way, option.dropped_kind, option.added_kind)
         emit(sink, owner, HEAD_OF_BRANCH, quote_tokens(sink, scene.text, last, last), concept.branch_key)
-    for level in range(12, int(20 * option.ratio) + 1):
+    for level in range(12, int(20 * option.ratio) + 1, 2):
         emit(sink, owner, RATIO, level)

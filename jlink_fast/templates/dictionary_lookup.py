@@ -12,7 +12,7 @@ NAME = TEMPLATE.feature("type, source, acronym", TEXT, NUMBER, NUMBER)
 WAY = TEMPLATE.feature("way, source, inherited", NUMBER, NUMBER, NUMBER)
 RANK = TEMPLATE.feature("way, rank", NUMBER, NUMBER)
 NO_LINK = TEMPLATE.feature("unlinked: way, best way, acronym", NUMBER, NUMBER, NUMBER)
-SIMILARITY = TEMPLATE.feature("similarity reaches (twentieths)", NUMBER)
+SIMILARITY = TEMPLATE.feature("similarity reaches (tenths)", NUMBER)
 
 
 @helper
@@ -32,5 +32,5 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
     emit(sink, owner, WAY, option.way, option.source, option.is_inherited)
     emit(sink, owner, RANK, option.way, min(option.rank, 4))
     if is_either(option.way, RETRIEVED, PARENT):
-        for level in range(11, int(20 * option.similarity) + 1):
+        for level in range(6, int(10 * option.similarity) + 1):
             emit(sink, owner, SIMILARITY, level)

@@ -24,6 +24,8 @@ LONG_FORM_NAME = TEMPLATE.feature("long form: type, name, extent", TEXT, NUMBER,
 LONG_FORM_HEAD = TEMPLATE.feature("long form: last stem", TEXT)
 LONG_FORM_PRIOR = TEMPLATE.feature("long form: type, last stem's prior, aligned", TEXT, NUMBER, NUMBER)
 
+_SHORT_BYTES = 7
+
 
 @kernel
 def describe_tokens(dictionary: Dictionary, findings: Findings, sink: Sink) -> None:
@@ -78,7 +80,10 @@ def describe_matches(
         reach = max(reach, match.last)
         run = read_run(text, match.first, match.last)
         first, last = text.words[text.tokens[match.first].word], text.words[text.tokens[match.last].word]
-        acronym = is_acronym(run)
+        # Only what is short can be many things: "COVID-19" is as sure as a word.
+        acronym = (
+            is_acronym(run) and text.tokens[match.last].end - text.tokens[match.first].start <= _SHORT_BYTES
+        )
         form = 100 * min(run.letters, 6) + 10 * (first.has_capital + first.all_capitals) + (last.letters == 0)
         for entity_type in range(len(dictionary.types)):
             type_key = dictionary.types[entity_type].key

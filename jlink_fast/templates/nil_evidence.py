@@ -6,7 +6,7 @@ suffix and shape stand in for its part of speech, and the blacklist is what the 
 
 from jlink_fast.kernels.cues import FIRST_SPECIES
 from jlink_fast.kernels.features import Sink, emit, quote_spelling, quote_tokens
-from jlink_fast.kernels.hashing import MISSING
+from jlink_fast.kernels.hashing import MISSING, constant_key
 from jlink_fast.kernels.jit import Key, Record, helper, int64, subroutine
 from jlink_fast.kernels.options import SWAPPED
 from jlink_fast.templates.levels import unsuitable_level
@@ -20,6 +20,7 @@ LAST_WORD = TEMPLATE.feature("last word", TEXT)
 WORD_BEFORE = TEMPLATE.feature("word before, distance", TEXT, NUMBER)
 WORD_AFTER = TEMPLATE.feature("word after, distance", TEXT, NUMBER)
 PLURAL_AFTER = TEMPLATE.feature("a plural follows")
+COLLECTIVE_AFTER = TEMPLATE.feature("a word for a group or a part follows, distance", NUMBER)
 SPECIES_TERM = TEMPLATE.feature("species term")
 FORM = TEMPLATE.feature("all capitals, plural, ends in a code", NUMBER, NUMBER, NUMBER)
 SHAPES = TEMPLATE.feature("first shape, last shape", TEXT, TEXT)
@@ -32,6 +33,13 @@ BEST = TEMPLATE.feature("first candidate's way and source, ends in a code", NUMB
 CANDIDATES = TEMPLATE.feature("first candidate's way and rivals, long", NUMBER, NUMBER, NUMBER)
 LONG_FORM = TEMPLATE.feature("long form: last word", TEXT)
 LONG_FORM_KIND = TEMPLATE.feature("long form: plural, last word's share without a concept", NUMBER, NUMBER)
+
+_COLLECTIVES = tuple(
+    map(
+        constant_key,
+        ["complex", "family", "subfamily", "superfamily", "domain", "motif", "like", "homolog", "homologu"],
+    )  # stems
+)
 
 
 @helper
@@ -56,6 +64,9 @@ def describe_unlinked(sink: Sink, owner: int, scene: Scene, span: Record) -> Non
         emit(sink, owner, WORD_AFTER, quote_tokens(sink, text, last + distance, last + distance), distance)
     if text.words[text.tokens[last + 1].word].is_plural:
         emit(sink, owner, PLURAL_AFTER)
+    for token in range(last + 1, last + 3):
+        if text.words[text.tokens[token].word].stem_key in _COLLECTIVES:
+            emit(sink, owner, COLLECTIVE_AFTER, token - last)
     if first_word.cue >= FIRST_SPECIES or span.near_species:
         emit(sink, owner, SPECIES_TERM)
     emit(sink, owner, FORM, span.is_acronym, last_word.is_plural, last_word.is_code)

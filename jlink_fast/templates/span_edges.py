@@ -3,6 +3,7 @@
 from jlink_fast.kernels.features import Sink, emit
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import Record, helper, int64
+from jlink_fast.kernels.spelling import MAX_ACRONYM_LETTERS
 from jlink_fast.templates.levels import name_level, odds_level, prior_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, Template
@@ -11,6 +12,7 @@ TEMPLATE = Template("span_edges", 1)
 GENERIC = TEMPLATE.feature("part of a longer mention, words", NUMBER)
 LEFT_EDGE = TEMPLATE.feature("prior before, first's prior, alone", NUMBER, NUMBER, NUMBER)
 RIGHT_EDGE = TEMPLATE.feature("prior after, last's prior, alone", NUMBER, NUMBER, NUMBER)
+PIECES = TEMPLATE.feature("a short name in pieces: words, spaced, first word", NUMBER, NUMBER, NUMBER)
 ODDS = TEMPLATE.feature("odds, words, known name", NUMBER, NUMBER, NUMBER)
 
 
@@ -31,5 +33,11 @@ def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
         emit(sink, owner, GENERIC, min(span.words, 3))
     emit(sink, owner, LEFT_EDGE, _share(scene, first - 1, kind), _share(scene, first, kind), first == last)
     emit(sink, owner, RIGHT_EDGE, _share(scene, last + 1, kind), _share(scene, last, kind), first == last)
+    if span.letters <= MAX_ACRONYM_LETTERS and span.words > 1:
+        # Names match without their separators, so "A-D-A" reads as "ADA", and the date "Oct 8" as "Oct8".
+        spaces, word = 2 * (span.words - 1) - (last - first), scene.text.words[scene.text.tokens[first].word]
+        emit(
+            sink, owner, PIECES, min(span.words, 3), spaces > 0, min(word.letters, 2) + 3 * word.all_capitals
+        )
     is_known = name_level(scene.dictionary, int64(span.name), kind) > 0
     emit(sink, owner, ODDS, odds_level(span.odds), min(span.words, 3), is_known)

@@ -3,7 +3,6 @@
 from jlink_fast.kernels.features import Sink, emit, quote_tokens
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import Record, helper
-from jlink_fast.kernels.tokenise import EDGE
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import TEXT, Template
 
@@ -13,8 +12,6 @@ RIGHT = TEMPLATE.feature("right", TEXT)
 AROUND = TEMPLATE.feature("left, right", TEXT, TEXT)
 LEFT_OF_CONCEPT = TEMPLATE.feature("left, concept", TEXT, TEXT)
 RIGHT_OF_CONCEPT = TEMPLATE.feature("right, concept", TEXT, TEXT)
-
-LONGEST = EDGE
 
 
 @helper

@@ -4,15 +4,12 @@ A margin trains a model to rank, and leaves open where it should draw the line. 
 having a mention and one for leaving it unlinked, chosen for the mean F1 of recognition and linking.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.options import NO_CONCEPT
 from jlink_fast.kernels.state import Scores
 from jlink_fast.model.engine import Solution, decide
-from jlink_fast.training.gold import GoldDocument
 from jlink_fast.training.joint import Problem
 
 MENTION, UNLINKED = range(2)
@@ -29,11 +26,9 @@ def decide_with(problem: Problem, scores: Scores, biases: np.ndarray) -> Solutio
     return decide(problem.lattice, graph, Scores(shifted, scores.ties))
 
 
-def choose_biases(
-    problem: Problem, scores: Scores, documents: Sequence[GoldDocument], margin: float
-) -> np.ndarray:
+def choose_biases(problem: Problem, scores: Scores, margin: float) -> np.ndarray:
     """Types seldom compete for a span, so one search tries a step for all of them."""
-    types = len(documents[0].types)
+    documents, types = problem.documents, len(problem.documents[0].types)
     mentions = [
         (number, mention) for number, document in enumerate(documents) for mention in document.mentions
     ]

@@ -42,6 +42,7 @@ class Problem(NamedTuple):
     lattice: Lattice
     verdicts: Verdicts
     examples: Examples
+    documents: list[GoldDocument]
 
 
 def describe_lattice(
@@ -92,6 +93,7 @@ def join_examples(examples: Sequence[JointExample], settings: Settings) -> Probl
             odds=lattice.spans["odds"].copy(),
             values=option_values(lattice, verdicts, settings),
         ),
+        [example.document for example in examples],
     )
 
 

@@ -24,7 +24,8 @@ from jlink_fast.vocab.concepts import Vocabularies
 
 Progress: TypeAlias = Callable[[str, int, int], None]  # the stage, the work done and its total
 
-_WEIGHT_STEP = 1 / 128  # rounding to it drops weights that say nothing, and lets the rest compress
+_WEIGHT_STEP = 1 / 128  # so that weights compress
+_MIN_WEIGHT = 0.02  # smaller ones are most of all weights, and change no decision worth their look-up
 _PERCENT = 100
 
 
@@ -70,15 +71,15 @@ class Trainer:
     def fit(self, lattices: Lattices, settings: Settings) -> dict[str, pa.Table]:
         problem = joint.join_examples(lattices.examples, settings)
         rates = joint.learning_rates(lattices.numbering, settings)
-        advance = self._meter("Learning the joint model", len(self._splits(settings)) + 1)
+        advance = self._meter("Learning the joint model", len(self._splits(problem.documents, settings)) + 1)
         held_out = self.cross_validate(problem, rates, settings, advance)
         biases = np.zeros((2, len(self._types)))
         if balance.TEMPLATE.name in settings.templates:
-            biases = choose_biases(problem, held_out, self._documents, settings.margin)
+            biases = choose_biases(problem, held_out, settings.margin)
         *_, chosen, evidence = decide_with(problem, held_out, biases)
         types = problem.examples.graph.options["type"][chosen]
         calibration = fit_calibration(evidence, problem.verdicts.is_sound[chosen], types, len(self._types))
-        weights = self.learn(problem, np.arange(len(self._documents)), rates, settings, advance)
+        weights = self.learn(problem, np.arange(len(problem.documents)), rates, settings, advance)
         weights[TIES : TIES + len(biases)] += biases
         return {
             "counts": self.priors.counts,
@@ -109,19 +110,21 @@ class Trainer:
         self, problem: joint.Problem, rates: np.ndarray, settings: Settings, advance: Callable[[float], None]
     ) -> Scores:
         """Each option's score by weights that have not seen its document. The few ties take their mean."""
-        lattice, _, examples = problem
+        lattice, examples = problem.lattice, problem.examples
         documents, ties = lattice.spans["document"][lattice.options["span"]], []
         scores, fold_scores = np.empty((2, len(lattice.options)))
-        for learned, held_out in self._splits(settings):
+        for learned, held_out in self._splits(problem.documents, settings):
             weights = self.learn(problem, learned, rates, settings, advance)
             score_options(examples, weights, 0, len(scores), fold_scores)
             np.copyto(scores, fold_scores, where=np.isin(documents, held_out))
             ties.append(weights[:TIES])
         return Scores(scores, np.mean(ties, axis=0))
 
-    def _splits(self, settings: Settings) -> list[tuple[np.ndarray, np.ndarray]]:
+    def _splits(
+        self, documents: Sequence[GoldDocument], settings: Settings
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
         """The documents to learn from, and those held out. A lone document has to be both."""
-        folds = _assign_folds(self._documents, settings.folds, self._seed)
+        folds = _assign_folds(documents, settings.folds, self._seed)
         held_out = [folds == fold for fold in np.unique(folds)]
         return [(np.flatnonzero(held if held.all() else ~held), np.flatnonzero(held)) for held in held_out]
 
@@ -149,7 +152,7 @@ class Trainer:
                     proposals[done] = propose_all_with_candidates(*grounds)
         if not settings.scope.has_proposer:
             return stored.PROPOSER.empty_table(), examples, proposals
-        splits = self._splits(settings)
+        splits = self._splits(self._documents, settings)
         advance = self._meter("Learning to propose spans", len(splits) + 1)
         arguments = len(numbering), settings, np.random.default_rng(self._seed), advance
         for learned, held_out in splits:
@@ -163,7 +166,8 @@ class Trainer:
     def _tabulate(
         self, numbering: FeatureNumbering, weights: np.ndarray, schema: pa.Schema, types: list[str]
     ) -> pa.Table:
-        rounded = (np.round(weights / _WEIGHT_STEP) * _WEIGHT_STEP).astype(np.float32) + 0  # no -0.0
+        rounded = (np.round(weights / _WEIGHT_STEP) * _WEIGHT_STEP).astype(np.float32)
+        rounded[np.abs(rounded) < _MIN_WEIGHT] = 0
         return numbering.tabulate(rounded, schema, self.priors.index, types)
 
 
