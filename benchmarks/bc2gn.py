@@ -32,6 +32,9 @@ CONFIGURATIONS = {
     "DIS + NIL": ((*DIS, "nil_evidence"), 70.0, 85.7),
 }
 SETTINGS = Settings()
+# All teach the proposer and the priors. Only the first teaches the joint model, as the others are freer with
+# mouse ids: in cross-validation that gave 78.3 article-wide, against 77.7 from it alone and 75 from all.
+CORPORA = (corpora.gnormplus_train, corpora.nlm_gene, corpora.biored_train, corpora.biored_dev)
 
 
 def main() -> None:
@@ -40,10 +43,13 @@ def main() -> None:
     options = parser.parse_args()
     data = options.data
     genes = corpora.bc2gn_vocabulary(data)
-    source, documents = corpora.gnormplus_train(data)
-    figure = [document for document in documents if document.doc_id == FIGURE_1]
-    training = Corpus(source, [document for document in documents if document.doc_id != FIGURE_1])
-    models = Variations([training], {"Gene": genes}, corpora.bc2gn_knowledge(data, genes), SETTINGS)
+    read = [corpus(data) for corpus in CORPORA]
+    figure = [document for document in read[0].documents if document.doc_id == FIGURE_1]
+    training = [Corpus(source, [each for each in own if each.doc_id != FIGURE_1]) for source, own in read]
+    models = Variations(training, {"Gene": genes}, corpora.bc2gn_knowledge(data, genes), SETTINGS)
+    models.lattices = models.lattices._replace(
+        examples=models.lattices.examples[: len(training[0].documents)]
+    )
     test = read_corpus(data / "bc2gn/GNormPlus_Test.PubTator")
 
     def score(mentions: pa.Table) -> list[float]:

@@ -13,7 +13,7 @@ import jlink_fast
 from benchmarks.report import print_table
 
 # Each stage's functions, none of which calls another's; and a rough count of the least that it must touch:
-# bytes in order for each byte of text (a 12-byte token stands for about 5), and random reads for each mention.
+# bytes in order for each byte of text (a 12-byte token stands for 5), and random reads for each mention.
 STAGES = {
     "Tokenise": (("tokenise",), 3.4, 0),
     "Describe new words": (("look_up_words", "describe_words"), 0, 1),

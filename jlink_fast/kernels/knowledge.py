@@ -111,7 +111,7 @@ def _table_size(text: Text, document: int) -> int:
 
 @helper
 def _read_document(text: Text, document: int, stems: np.ndarray, locations: np.ndarray) -> tuple[int, bool]:
-    """Notes the locations that it names and, if given room, its stems. Also says if it speaks of interactions."""
+    """Notes its locations and, if given room, its stems. Also says if it speaks of interactions."""
     count, sentence, has_keyword = 0, 0, False
     for token in range(text.starts[document], text.starts[document + 1] - EDGE):
         if len(stems):

@@ -7,7 +7,7 @@ together, since ties make that pay where no single move does.
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import helper, int64, kernel, record, subroutine
+from jlink_fast.kernels.jit import helper, int64, is_either, kernel, record, subroutine
 from jlink_fast.kernels.state import (
     SAME_CONCEPT,
     SAME_TEXT_AND_CONCEPT,
@@ -21,7 +21,8 @@ from jlink_fast.kernels.state import (
 
 MAX_ROUNDS = 8
 MOVE = record(before=np.int32, after=np.int32)  # options; MISSING is "left out"
-_SECOND_THOUGHTS = 1  # passes over a group after it has moved
+# A group joins a chain, with all spans that could or only those that gain by themselves; or it leaves one.
+_JOIN, _JOIN_IF_WILLING, _LEAVE, _UNLINK = range(4)
 _HOPELESS = 4.0  # a loss of score that ties do not make up for
 _MIN_GAIN = 1e-9  # so that rounding cannot make a group move for ever
 
@@ -165,7 +166,7 @@ def _move_group(
     state: State,
     head: int,
     tie: int,
-    leaves: bool,
+    way: int,
     moves: np.ndarray,
     count: int,
 ) -> int:
@@ -174,13 +175,16 @@ def _move_group(
     option, movers, total = head, 0, 0.0
     while option != MISSING:
         span = int64(graph.options[option].span)
-        if state.chosen[span] != MISSING and (state.chosen[span] == option) == leaves:
-            state.queue[movers].span = state.chosen[span]
+        current = int64(state.chosen[span])
+        if _could_join(scores, current, option, way) if way < _LEAVE else current == option:
+            state.queue[movers].span = current
             movers += 1
-            total += _switch(graph, scores, state, span, int64(MISSING) if leaves else option, option)
+            unlinked = int64(graph.spans[span].first_option)
+            wanted = option if way < _LEAVE else unlinked if way == _UNLINK else int64(MISSING)
+            total += _switch(graph, scores, state, span, wanted, option)
         option = int64(graph.options[option].following[tie])
-    for turn in range(_SECOND_THOUGHTS * movers):
-        span = int64(graph.options[state.queue[turn % movers].span].span)
+    for mover in range(movers):
+        span = int64(graph.options[state.queue[mover].span].span)
         total += _switch(graph, scores, state, span, int64(MISSING), int64(MISSING))
     for mover in range(movers):
         before = int64(state.queue[mover].span)
@@ -203,29 +207,35 @@ def _explore_groups(
                 choice = graph.options[head]
                 if choice.counters[tie] != head or choice.following[tie] == MISSING:
                     continue
-                joiners, leavers = _count_movers(graph, scores, state, head, tie)
-                for leaves in (False, True):
-                    if (leavers if leaves else joiners) > 1:
-                        count = _move_group(graph, scores, state, head, tie, leaves, moves, count)
+                movers = _count_movers(graph, scores, state, head, tie)
+                for way in range(_UNLINK + 1 if tie == SAME_CONCEPT else _UNLINK):
+                    if movers[min(way, _LEAVE)] > 1:
+                        count = _move_group(graph, scores, state, head, tie, way, moves, count)
     return count
 
 
 @helper
-def _count_movers(graph: Graph, scores: Scores, state: State, head: int, tie: int) -> tuple[int, int]:
-    """The chosen spans that could join a chain, and those that could leave it, at no hopeless cost."""
-    option, joiners, leavers = head, 0, 0
+def _could_join(scores: Scores, current: int, option: int, way: int) -> bool:
+    if is_either(current, MISSING, option):
+        return False
+    return scores.options[option] > scores.options[current] - (_HOPELESS if way == _JOIN else 0.0)
+
+
+@helper
+def _count_movers(graph: Graph, scores: Scores, state: State, head: int, tie: int) -> tuple[int, int, int]:
+    """The chosen spans that could join a chain, that would gain by it, and that could leave it."""
+    option, joiners, willing, leavers = head, 0, 0, 0
     while option != MISSING:
         node = graph.spans[graph.options[option].span]
-        current = state.chosen[graph.options[option].span]
-        if current == option:
-            is_contested = False
-            for rival in range(node.first_option, node.end_option):
-                is_contested |= rival != option and scores.options[rival] > scores.options[option] - _HOPELESS
-            leavers += is_contested
-        elif current != MISSING:
-            joiners += scores.options[option] > scores.options[current] - _HOPELESS
+        current = int64(state.chosen[graph.options[option].span])
+        is_contested = False
+        for rival in range(node.first_option, node.end_option if current == option else 0):
+            is_contested |= _could_join(scores, option, rival, int64(_JOIN))
+        leavers += is_contested
+        joiners += _could_join(scores, current, option, int64(_JOIN))
+        willing += _could_join(scores, current, option, int64(_JOIN_IF_WILLING))
         option = int64(graph.options[option].following[tie])
-    return joiners, leavers
+    return joiners, willing, leavers
 
 
 @kernel
