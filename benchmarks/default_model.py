@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 import jlink_fast
+from benchmarks.matchers import names_of
 from benchmarks.report import option_parser, percentages, print_table
 from jlink_fast.annotator import Annotator
 from jlink_fast.corpus import AnnotatedDocument
@@ -39,6 +40,9 @@ def main() -> None:
         ncbi.source: without_omim(ncbi.documents, annotate(model, ncbi.documents, ["Disease"]), mesh_of_omim),
         biored.source: of_known_species(biored.documents, annotate(model, biored.documents, None), model),
     }
+    chemicals = read_vocabulary(options.data / "vocab/mesh_chemicals_2015ids.tsv.gz")
+    gold, predicted = sets[biored.source]
+    sets[f"{biored.source}, retired ids mapped"] = with_current_ids(gold, chemicals, model), predicted
     rows = []
     for source, (gold, predicted) in sets.items():
         for entity_type, levels in jlink_fast.evaluate(gold, predicted).items():
@@ -103,6 +107,30 @@ def of_known_species(
         )
         gold.append(document._replace(annotations=tuple(annotations)))
     return gold, predicted
+
+
+def with_current_ids(
+    documents: Sequence[AnnotatedDocument], older: pa.Table, model: Model
+) -> list[AnnotatedDocument]:
+    """The model gives current ids. A gold one that MeSH has retired becomes the concept that has its name."""
+    current = read_vocabulary_of(model, model.info()["types"].index("Chemical"))
+    named, live = (
+        {name.lower(): own for name, (_, own) in names_of({"": current}).items()},
+        set(current["concept_id"].to_pylist()),
+    )
+    pairs = zip(older["concept_id"].to_pylist(), older["name"].to_pylist(), strict=True)
+    successors = {
+        own: named[name.lower()] for own, name in pairs if own not in live and name.lower() in named
+    }
+    return [
+        each._replace(
+            annotations=tuple(
+                mention._replace(concept_ids=tuple(successors.get(own, own) for own in mention.concept_ids))
+                for mention in each.annotations
+            )
+        )
+        for each in documents
+    ]
 
 
 def calibration_error(gold: Sequence[AnnotatedDocument], predicted: pa.Table) -> float:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -59,8 +59,8 @@ class Annotator:
         facts = model.info()
         known, trained = facts["types"], len(facts["trained_types"])
         self._model, self._wanted = model, _checked_types(types, known)
-        if not 0 <= min_score <= 1:
-            raise UsageError(f"the minimum score is {min_score}; give a probability from 0 to 1")
+        if not (isinstance(min_score, Real) and 0 <= float(min_score) <= 1):
+            raise UsageError(f"the minimum score is {min_score!r}; give a probability from 0 to 1")
         taxa = sorted(
             {taxon for each in facts["vocabularies"] + facts["additions"] for taxon in each["taxa"]}
         )

@@ -1,7 +1,8 @@
 """Whatever a caller passes as texts, as batches of documents."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ _TEXTS_REMEDY = "pass a string, a list of strings, or an Arrow, pandas or Polars
 def documents_of(texts: Any, ids: Any = None, first_position: int = 0) -> pa.RecordBatch:
     """Without `ids`, a document is named by its position."""
     if isinstance(texts, str):
-        texts, ids = [texts], [ids] if isinstance(ids, str | int) else ids
+        texts, ids = [texts], [ids] if isinstance(ids, str | Integral) else ids
     columns = {"text": _text_column(texts)}
     count = len(columns["text"])
     columns["doc_id"] = _id_column(np.arange(first_position, first_position + count) if ids is None else ids)
@@ -40,11 +41,19 @@ def batches_of(items: Any) -> Iterator[pa.RecordBatch]:
         items = pa.table(items).to_batches(BATCH_DOCUMENTS)
     elif isinstance(items, pa.Array | pa.ChunkedArray):
         items = pa.table({"text": items}).to_batches(BATCH_DOCUMENTS)
+    elif isinstance(items, Mapping):
+        items = items.items()
+    elif not isinstance(items, Iterable):
+        raise UsageError(
+            f"a {type(items).__name__} is no stream of documents; for a file, pass jlink_fast.read(path)"
+        )
     position = 0
     for group in _grouped(items):
         if isinstance(group, list):
             pairs = [item if isinstance(item, tuple) else (n, item) for n, item in enumerate(group, position)]
-            ids = [None if doc_id is None else str(doc_id) for doc_id, _ in pairs]
+            ids = [doc_id for doc_id, _ in pairs]
+            if any(isinstance(doc_id, str) for doc_id in ids):
+                ids = [str(doc_id) if isinstance(doc_id, Integral) else doc_id for doc_id in ids]
             batch = documents_of([text for _, text in pairs], ids)
         else:
             batch = _documents_of_table(pa.table(group), position)

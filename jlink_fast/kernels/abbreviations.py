@@ -67,7 +67,10 @@ def _short_form_follows(text: Text, sign: int, definition: Record) -> bool:
     definition.short_first, definition.short_last, definition.long_last = first, last, sign - 1
     definition.long_first = _align(text, sign - 1, first, last)
     if gap.opened and gap.has_space and first == sign + 1 and is_opening(text.spellings[gap.stem_start - 1]):
-        return True
+        # Unaligned, a plain capitalised word is a maker or a place: "aspirin (Bayer, Germany)".
+        short = text.words[text.tokens[first].word]
+        is_plain = last == first and short.letters > 3 and short.shape_end - short.shape_start == 2
+        return definition.long_first != MISSING or not is_plain
     return definition.long_first != MISSING and _is_spelled_out(text, definition, gap.opened > 0)
 
 

@@ -93,6 +93,8 @@ def _list_options(
         for origin in (int64(span.long_form), number):
             if origin != MISSING and span.taxon != NO_TAXON:
                 inherited_end = counts[OPTIONS]
+                for option in offers.options[span.first_option : inherited_end]:
+                    option.is_own = False
                 _offer_candidates(text, dictionary, bags, found, offers, span, spans[origin], items)
         if span.document_species & ~dictionary.types[span.type].species and has_room(offers):
             new_option(offers, int64(NO_CONCEPT), int64(NO_TAXON), int64(FOREIGN))
@@ -143,7 +145,7 @@ def _offer_candidates(
     if offers.finds_more and origin.words > 1 and is_compound(text, origin):
         for taxon in dictionary.taxa if is_gene else dictionary.taxa[:1]:
             if may_be_of(span, taxon) and (taxon != ANY_TAXON) == is_gene:
-                offer_split(text, dictionary, bags, offers, span, int64(taxon), items)
+                offer_split(text, dictionary, bags, offers, origin, int64(taxon), items)
         if _keep_only_clean_splits(offers, first):
             return
     if not is_matched and origin.words > 1:

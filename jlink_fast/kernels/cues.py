@@ -19,7 +19,7 @@ _WORDS = {
     FILLER: "gene protein type",  # a gene's name is the same without them
     DEFINING: "hereafter hereinafter henceforth abbreviated called termed named known referred also as",
     # After one of these, a species names where a tool comes from: "yeast two-hybrid", "bovine serum".
-    REAGENT: "two serum antibody antibodies anti antiserum monoclonal polyclonal reticulocyte",
+    REAGENT: "two serum antibody antibodies anti antiserum monoclonal polyclonal reticulocyte igg igm blood milk",
     WHERE: "in from both",
 }
 # NCBI taxon, and the words for it. 0 stands for a group of species that no model is likely to hold.
@@ -57,7 +57,7 @@ _BYSTANDERS = (
 )
 SPECIES_TAXA = tuple(taxon for taxon, _ in _SUBJECTS + _BYSTANDERS)
 SUBJECT_SPECIES = (1 << len(_SUBJECTS)) - 1  # sets of species are bits
-HUMAN, MOUSE = 1, 2
+ACRONYM_SPECIES = tuple(np.uint64(constant_polynomial(word)) for word in ("hek", "hiv", "human", "mouse"))
 
 
 def species_of(taxon: int) -> int:

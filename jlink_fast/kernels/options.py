@@ -60,6 +60,7 @@ OPTION = record(
     votes=np.int8,  # names that led to the concept
     dropped_kind=np.int8,
     added_kind=np.int8,
+    is_own=np.bool_,  # the span's own words lead to it
     is_inherited=np.bool_,  # from the span's long form
 )
 
@@ -87,6 +88,7 @@ def new_option(offers: Offers, concept: int, taxon: int, way: int) -> int:
     offers.counts[OPTIONS] += 1
     option = offers.options[number]
     option.concept, option.taxon, option.way, option.votes = concept, taxon, way, 1
+    option.is_own = True
     option.dropped = option.added = ZERO
     option.bundle = option.bag = MISSING
     option.documents = option.support = option.source = option.rank = 0
@@ -104,7 +106,7 @@ def offer_concept(offers: Offers, span: Record, concept: int, taxon: int, way: i
     for number in range(offers.counts[FIRST_OWN], offers.counts[OPTIONS]):
         option = offers.options[number]
         if option.concept == concept and option.bundle == MISSING:
-            option.votes = min(option.votes + 1, 100)
+            option.votes, option.is_own = min(option.votes + 1, 100), True
             return MISSING
         rank += option.way == way and option.taxon == taxon
     if not has_room(offers):

@@ -64,7 +64,7 @@ def survey_species(
             end += 1
         if not has_gene:
             continue
-        named, main = _read_sentences(text, spans[start:end], tally)
+        named, main, studied = _read_sentences(text, spans[start:end], tally)
         for span in spans[start:end]:
             if not dictionary.types[span.type].has_taxa:
                 span.sentence_species = span.listed_species = 0
@@ -74,16 +74,17 @@ def survey_species(
                 span.document_species = span.main_species = forced_species
             else:
                 span.document_species, span.main_species = named, main
-                _decide_species(text, span, int64(dictionary.types[span.type].species))
+                _decide_species(text, span, int64(dictionary.types[span.type].species), studied)
 
 
 @helper
-def _read_sentences(text: Text, spans: np.ndarray, tally: np.ndarray) -> tuple[int, int]:
-    """Gives one document's spans their sentences. Returns its species, and the one named most, or first."""
+def _read_sentences(text: Text, spans: np.ndarray, tally: np.ndarray) -> tuple[int, int, int]:
+    """Gives one document's spans their sentences. Returns its species; the one named most, or first; and
+    those that it studies, which it names twice or in its first sentence."""
     for species in range(SPECIES):
         tally[species] = 0
     document, sentence, done = spans[0].document, 0, 0
-    in_document = in_sentence = listed = main = most = 0
+    in_document = in_sentence = listed = main = most = studied = 0
     last = text.starts[document + 1] - EDGE
     for token in range(text.starts[document], last + 1):
         if token < last and not traits_at(text, token) & (IS_NOTABLE | MAY_END_SENTENCE):
@@ -91,10 +92,15 @@ def _read_sentences(text: Text, spans: np.ndarray, tally: np.ndarray) -> tuple[i
         word = text.words[text.tokens[token].word]
         if word.cue >= FIRST_SPECIES and _species_at(text, token):
             in_sentence |= _species_at(text, token)
-            tally[word.cue - FIRST_SPECIES] += 1
+            before = text.words[text.tokens[token - 1].word]
+            tally[word.cue - FIRST_SPECIES] += before.cue != word.cue  # "Arabidopsis thaliana" is one naming
+            if tally[word.cue - FIRST_SPECIES] > 1 or (
+                sentence == 0 and before.cue != word.cue and not before.opened
+            ):
+                studied |= _species_at(text, token) & SUBJECT_SPECIES
             if tally[word.cue - FIRST_SPECIES] > most:
                 main, most = _species_at(text, token), tally[word.cue - FIRST_SPECIES]
-            if text.words[text.tokens[token - 1].word].cue == WHERE:
+            if before.cue == WHERE:
                 several = _read_list(text, token, int64(1))
                 listed |= several if several & (several - 1) else 0
         elif token == last or ends_sentence(text, token):
@@ -103,11 +109,11 @@ def _read_sentences(text: Text, spans: np.ndarray, tally: np.ndarray) -> tuple[i
                 span.sentence, span.sentence_species, span.listed_species = sentence, in_sentence, listed
                 done += 1
             in_document, in_sentence, listed, sentence = in_document | in_sentence, 0, 0, sentence + 1
-    return in_document, main
+    return in_document, main, studied
 
 
 @helper
-def _decide_species(text: Text, span: Record, known: int) -> None:
+def _decide_species(text: Text, span: Record, known: int, studied: int) -> None:
     """A gene of a species that the model lacks can take no concept."""
     before = int64(span.first - 1)
     if text.words[text.tokens[before].word].is_gap:  # "anti-mouse X" is adjacent, "in rats, X" is not
@@ -118,6 +124,5 @@ def _decide_species(text: Text, span: Record, known: int) -> None:
     span.near_species = near
     if near:
         span.listed_species = near if near & (near - 1) else 0
-    decisive = near if near else span.document_species
-    if decisive & (~0 if near else SUBJECT_SPECIES) and not decisive & known:
+    if (near or studied) and not (near or span.document_species) & known:
         span.taxon = NO_TAXON

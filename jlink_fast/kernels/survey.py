@@ -110,12 +110,7 @@ def _is_only_candidate(options: np.ndarray, span: Record, wanted: Record) -> boo
     """Among the concepts of its taxon that the span's own words name."""
     own = others = 0
     for option in options[span.first_option : span.end_option]:
-        # An inherited concept that the span names too has its vote.
-        if (
-            option.counter != MISSING
-            and option.taxon == wanted.taxon
-            and (not option.is_inherited or option.votes > 1)
-        ):
+        if option.counter != MISSING and option.taxon == wanted.taxon and option.is_own:
             own += option.concept == wanted.concept
             others += option.concept != wanted.concept and option.way <= PREFIXED
     return own > 0 and others == 0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.characters import DIGIT, GREEK, LOWER, MARK, PUNCTUATION, UPPER, read_character
-from jlink_fast.kernels.hashing import BYTE_BASE, MISSING, ZERO, find, find_or_add, mix, polynomial
+from jlink_fast.kernels.hashing import BYTE_BASE, MISSING, ZERO, find, find_or_add, mix, pair_key, polynomial
 from jlink_fast.kernels.jit import FULL, Key, boolean, helper, int64, kernel, record, unsigned
 from jlink_fast.kernels.words import WordTable, add_word, empty_word_table, has_room
 
@@ -98,7 +98,9 @@ def _split_documents(
                 if not visible and (position > start or not after_word):
                     in_gap = False
                     continue
-                key = polynomial(data, start, position)
+                key = pair_key(
+                    polynomial(data, start, position), position - start
+                )  # NULs add nothing to a sum
             else:
                 position, key = _scan_word(data, start, end, characters)
             key = mix(key)

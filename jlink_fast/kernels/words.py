@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.characters import GREEK, LOWER, SPACE, UPPER, Character, read_character
-from jlink_fast.kernels.cues import FIRST_SPECIES, INTERACTION, cue_of
+from jlink_fast.kernels.cues import ACRONYM_SPECIES, FIRST_SPECIES, INTERACTION, NO_CUE, cue_of
 from jlink_fast.kernels.hashing import BYTE_BASE, ONE, empty_table, mix, polynomial
 from jlink_fast.kernels.jit import Record, helper, int64, record, subroutine
-from jlink_fast.kernels.spelling import ending, packed, reduce_to_stem, write_shape
+from jlink_fast.kernels.spelling import MAX_ACRONYM_LETTERS, ending, packed, reduce_to_stem, write_shape
 from jlink_fast.kernels.variants import write_variant
 
 _MAX_GAP_BYTES = 5
@@ -93,7 +93,11 @@ def add_word(table: WordTable, token: np.ndarray, is_gap: bool, characters: np.n
         _copy_cleaned(word, spellings)
         reduce_to_stem(word, spellings)
         write_shape(word, token, characters, spellings)
-        word.cue = cue_of(polynomial(spellings, word.cleaned_start, word.stem_start))
+        cleaned = polynomial(spellings, word.cleaned_start, word.stem_start)
+        word.cue = cue_of(cleaned)
+        is_acronym = word.all_capitals and word.letters <= MAX_ACRONYM_LETTERS
+        if word.cue >= FIRST_SPECIES and is_acronym and cleaned not in ACRONYM_SPECIES:  # "CATS" is a method
+            word.cue = NO_CUE
         word.is_plural = token[len(token) - 1] == ord("s") and spellings[word.shape_start - 1] != ord("s")
     write_variant(word, spellings)
     word.stem_polynomial = polynomial(spellings, word.stem_start, word.shape_start)

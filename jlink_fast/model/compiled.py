@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from jlink_fast import schema
 from jlink_fast.cache import cache_folder, code_digest, evict_indexes
+from jlink_fast.errors import JLinkError
 from jlink_fast.kernels.tokenise import TOKENISER_VERSION
 from jlink_fast.model import weights
 from jlink_fast.model.added import AddedEngine
@@ -21,6 +22,7 @@ from jlink_fast.model.extension import additions_table, vocabulary_table
 from jlink_fast.model.grounding import Scope
 from jlink_fast.model.mapped import read_mapped, write_mapped
 from jlink_fast.model.store import Model, damaged, read_table
+from jlink_fast.templates import TEMPLATES
 from jlink_fast.vocab import counts as counted
 from jlink_fast.vocab.concepts import list_names
 from jlink_fast.vocab.index import Index, build_index
@@ -46,8 +48,19 @@ class _Added(NamedTuple):
 def start_engines(model: Model) -> list[Engine | AddedEngine]:
     """One for the trained types, and one for any that were added."""
     facts = model.info()
+    versions = {template.name: template.version for template in TEMPLATES}
+    lacking = [
+        f"the template {name} {own}"
+        for name, own in facts["templates"].items()
+        if own > versions.get(name, 0)
+    ]
+    lacking += (f"the setting {name}" for name in facts["scope"] if name not in Scope._fields)
     if facts["tokeniser"] != TOKENISER_VERSION:
-        raise damaged(model, f"it needs tokeniser {facts['tokeniser']}, which this release lacks")
+        lacking.append(f"tokeniser {facts['tokeniser']}")
+    if lacking:
+        raise JLinkError(
+            f"{model._name}: it needs {lacking[0]}, which this release lacks; upgrade jlink-fast"
+        )
     trained, every = range(len(facts["trained_types"])), range(len(facts["types"]))
     engines: list[Engine | AddedEngine] = []
     try:

@@ -77,9 +77,10 @@ def extend_model(model: Model, added: Mapping[str, Vocabulary], replaced: Mappin
     """What the model already has is passed over, so extending it twice is extending it once."""
     facts, tables = model.info(), {}
     types = facts["types"]
-    held = {(each["type"], each.get("digest")) for each in facts["vocabularies"] + facts["additions"]}
-    added = {name: own for name, own in added.items() if (name, own.digest()) not in held}
+    held = {(each["type"], each.get("digest")) for each in facts["vocabularies"]}
     replaced = {name: own for name, own in replaced.items() if (name, own.digest()) not in held}
+    held = {(each["type"], each.get("digest")) for each in facts["vocabularies"] + facts["additions"]}
+    added = {name: own for name, own in added.items() if name in replaced or (name, own.digest()) not in held}
     if not (added or replaced):
         return model
     for name, vocabulary in replaced.items():

@@ -13,6 +13,7 @@ from jlink_fast.kernels.hashing import empty_table, string_array
 from jlink_fast.kernels.jit import collect
 from jlink_fast.kernels.knowledge import FINDS, LOCATION, MAX_LOCATIONS, PAIR, Workspace, consult_knowledge
 from jlink_fast.kernels.lattice import Lattice, select_spans
+from jlink_fast.kernels.lists import extend_lists
 from jlink_fast.kernels.matches import Findings
 from jlink_fast.kernels.propose import PROPOSAL, ROLES, Rows, bound_spans, find_probabilities, score_spans
 from jlink_fast.kernels.retrieve import (
@@ -65,6 +66,8 @@ def build_lattice(
     text: Text, index: Index, scope: Scope, findings: Findings, proposals: np.ndarray, taxon: int = ANY_TAXON
 ) -> Lattice:
     """`taxon` is the species that every gene is forced to be of."""
+    if scope.finds_more:
+        extend_lists(text, index.dictionary, index.bags, proposals)
     spans = select_spans(text, index.dictionary, findings, proposals, scope.min_probability)
     has_genes = len(index.dictionary.taxa) > 1
     if has_genes:

@@ -1,8 +1,9 @@
 """Dictionary lookup: whether the span is a name, and how each concept was found for it."""
 
+from jlink_fast.kernels.dictionary import PREFERRED
 from jlink_fast.kernels.features import Sink, emit
 from jlink_fast.kernels.jit import Record, helper, int64, is_either
-from jlink_fast.kernels.options import NO_CONCEPT, PARENT, RETRIEVED
+from jlink_fast.kernels.options import EXACT, NO_CONCEPT, PARENT, RETRIEVED, SPLIT
 from jlink_fast.templates.levels import name_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
@@ -30,6 +31,8 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
         emit(sink, owner, NO_LINK, option.way, best_way, span.is_acronym)
         return
     emit(sink, owner, WAY, option.way, option.source, option.is_inherited)
+    if option.way == SPLIT and option.support == 0:  # each item is a name, and some types seldom show that
+        emit(sink, owner, WAY, EXACT, PREFERRED, option.is_inherited)
     emit(sink, owner, RANK, option.way, min(option.rank, 4))
     if is_either(option.way, RETRIEVED, PARENT):
         for level in range(6, int(10 * option.similarity) + 1):

@@ -50,7 +50,7 @@ def describe_lattice(
 ) -> JointExample:
     document, text = example.document, example.document.text
     lattice = Lattice(
-        *(part.copy() for part in build_lattice(text, index, scope, example.findings, proposals))
+        *(part.copy() for part in build_lattice(text, index, scope, example.findings, proposals.copy()))
     )
     scene = scene_of(text, index, scope, lattice)
     return JointExample(

@@ -7,7 +7,7 @@ from jlink_fast.vocab.arrays import group_starts, is_new, rank_in_group, records
 
 MIN_CONCEPTS = 2
 MAX_SWAPS = 16  # for one term and type: the best attested
-_MAX_ALTERNATIVES = 12  # names that differ in the same place; longer lists are codes, not synonyms
+_MAX_ALTERNATIVES = 12  # each name is paired with at most this many that differ in the same place
 
 
 def mine_swaps(

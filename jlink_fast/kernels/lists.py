@@ -1,0 +1,78 @@
+"""Lists that go on after a mention's last number or letter: "SMAD1, 5 and 8", "hepatitis B and C".
+
+The proposer sees two tokens to each side, so it stops at the first item. Only the dictionary can tell
+that the rest are names too.
+"""
+
+import numpy as np
+
+from jlink_fast.kernels.cues import CONJUNCTION
+from jlink_fast.kernels.dictionary import MAX_SPAN_WORDS, Bags, Dictionary, bag_has_type, bag_key, find_bag
+from jlink_fast.kernels.hashing import MISSING, constant_key
+from jlink_fast.kernels.jit import Record, helper, int64, kernel
+from jlink_fast.kernels.options import MAX_PARTS
+from jlink_fast.kernels.tokenise import Text
+
+# The stems of plurals that follow a list of names, where any other would be what a number counts.
+_SAID_OF_GENES = tuple(map(constant_key, ("gene", "protein", "level", "was", "has", "mrna", "isoform")))
+
+
+@kernel
+def extend_lists(text: Text, dictionary: Dictionary, bags: Bags, proposals: np.ndarray) -> None:
+    """Stretches a likely span over the rest of its list, if that ends in "and" or "or" and an item."""
+    for proposal in proposals:
+        if (
+            proposal.probability <= 0.5
+            or not 0 < proposal.last - proposal.first <= MAX_SPAN_WORDS - MAX_PARTS - 2
+        ):
+            continue
+        token = int64(proposal.last)
+        model = text.words[text.tokens[token].word]
+        if not model.is_code:
+            continue
+        lead = bag_key(text, int64(proposal.first), token - 1)
+        for _ in range(MAX_PARTS - 1):
+            token, is_last = _next_item(text, token)
+            if token == MISSING:
+                break
+            item = text.words[text.tokens[token].word]
+            is_alike = (
+                item.is_code
+                and item.all_capitals == model.all_capitals
+                and (item.letters == 0) == (model.letters == 0)
+            )
+            if not (
+                is_alike
+                and bag_has_type(dictionary, bags, find_bag(bags, lead + item.stem_key), proposal.type)
+            ):
+                break
+            if is_last:
+                if not _counts_something(text, token):
+                    proposal.last, proposal.match = token, MISSING
+                break
+
+
+@helper
+def _next_item(text: Text, token: int) -> tuple[int, bool]:
+    """The word after a comma, a conjunction or both, and whether there was a conjunction."""
+    has_comma = text.words[text.tokens[token + 1].word].mark == ord(",")
+    token += 1 + has_comma
+    if text.words[text.tokens[token].word].cue != CONJUNCTION:
+        return token if has_comma else MISSING, False
+    return token + 1 + (text.words[text.tokens[token + 1].word].mark == ord("-")), True
+
+
+@helper
+def _counts_something(text: Text, token: int) -> bool:
+    """As in "IL-6 and 10 patients", "and 24 h", "and 2.5", "and 5%" or "and C-reactive"."""
+    following = text.words[text.tokens[token + 1].word]
+    if following.is_gap:
+        is_glued = not following.has_space and not text.words[text.tokens[token + 2].word].is_gap
+        return text.tokens[token + 1].word != 0 and (is_glued or following.mark == ord("%"))
+    is_number = text.words[text.tokens[token].word].letters == 0
+    return is_number and not following.is_stop and (following.is_code or _is_counted(following))
+
+
+@helper
+def _is_counted(word: Record) -> bool:
+    return word.is_plural and word.stem_key not in _SAID_OF_GENES
