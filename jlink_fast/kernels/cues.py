@@ -19,7 +19,9 @@ _WORDS = {
     FILLER: "gene protein type",  # a gene's name is the same without them
     DEFINING: "hereafter hereinafter henceforth abbreviated called termed named known referred also as",
     # After one of these, a species names where a tool comes from: "yeast two-hybrid", "bovine serum".
-    REAGENT: "two serum antibody antibodies anti antiserum monoclonal polyclonal reticulocyte igg igm blood milk",
+    REAGENT: (
+        "two serum antibody antibodies anti antiserum monoclonal polyclonal reticulocyte igg igm blood milk"
+    ),
     WHERE: "in from both",
 }
 # NCBI taxon, and the words for it. 0 stands for a group of species that no model is likely to hold.

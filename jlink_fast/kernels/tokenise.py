@@ -1,8 +1,8 @@
 """Text to tokens that keep their byte offsets.
 
 A word is a run of letters, a run of digits or one Greek letter. What lies between two words is a gap
-token, unless it is only white space. Names are matched on words alone, which is the paper's cleaning;
-gaps remain as evidence. A possessive "'s" belongs to the gap.
+token, unless it is only white space in running text. Names are matched on words alone, which is the paper's
+cleaning; gaps remain as evidence. A possessive "'s" belongs to the gap.
 """
 
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from jlink_fast.kernels.jit import FULL, Key, boolean, helper, int64, kernel, re
 from jlink_fast.kernels.words import WordTable, add_word, empty_word_table, has_room
 
 TOKENISER_VERSION = 1
+_SHORT_LINE_BYTES = 36
 EDGE = 4  # edge tokens around every document, so that looking at neighbours needs no bounds test
 
 TOKEN = record(word=np.int32, start=np.int32, end=np.int32)
@@ -95,6 +96,8 @@ def _split_documents(
                 in_gap = False
             if in_gap:
                 position, visible = _scan_gap(data, start, end, after_word, characters)
+                if not visible and after_word and position < end:
+                    visible = _breaks_line(data, offsets[document], start, position)
                 if not visible and (position > start or not after_word):
                     in_gap = False
                     continue
@@ -138,6 +141,20 @@ def _scan_gap(
                 following += _is_lone_s(data, following, end, characters)
         position = following
     return position, visible
+
+
+@helper
+def _breaks_line(data: np.ndarray, document_start: int, start: int, end: int) -> bool:
+    """Whether white space parts cells, paragraphs, or the short lines of a list. Wrapped prose runs on."""
+    breaks = 0
+    for position in range(start, end):
+        breaks += (data[position] == ord("\n")) + 2 * (data[position] == ord("\t"))
+    if breaks != 1:
+        return breaks > 1
+    for position in range(start - 1, start - 1 - _SHORT_LINE_BYTES, -1):
+        if position < document_start or data[position] == ord("\n"):
+            return True
+    return False
 
 
 @helper

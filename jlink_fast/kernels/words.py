@@ -175,6 +175,9 @@ def _clean_gap(word: Record, token: np.ndarray, characters: np.ndarray, spelling
                 word.opened -= 1
             else:
                 word.closed = min(word.closed + 1, 9)
+    if word.has_space and not word.mark:  # the end of a line or a cell, which reads as a comma
+        spellings[word.cleaned_start], spellings[word.cleaned_start + 1] = ord(","), ord("_")
+        word.mark, end = ord(","), word.cleaned_start + 2
     if end == word.cleaned_start:
         spellings[end] = ord("~")
         end += 1
