@@ -2,6 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
+from world import train_world
+
+import jlink_fast
 
 
 @pytest.fixture(scope="session")
@@ -24,3 +27,14 @@ def saved(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture(scope="session")
+def world_model(tmp_path_factory):
+    """The folder of a model trained on `world`. Tests must not change it."""
+    return train_world(tmp_path_factory.mktemp("world"))
+
+
+@pytest.fixture(scope="session")
+def world_annotator(world_model):
+    return jlink_fast.load(world_model)

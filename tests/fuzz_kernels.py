@@ -1,0 +1,78 @@
+"""Seeded awkward text through every kernel of annotation.
+
+For a longer run: `NUMBA_BOUNDSCHECK=1 python tests/fuzz_kernels.py ROUNDS`.
+"""
+
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+import pyarrow as pa
+from model_fixture import FOLDER
+from world import CHEMICALS, DISEASES, GENES, NAMESAKES, sample_texts
+
+import jlink_fast
+
+PIECES = [
+    [name for names in (DISEASES | CHEMICALS).values() for name in names.split("|")],
+    [gene.symbol for gene in GENES] + [each.alias for each in NAMESAKES],
+    [word for each in NAMESAKES for word in (each.process, each.tissue, each.gene.location)],
+    ["mast cell", "MC", "MCs", "hTERT", "TNF-α", "IGF-II", "mIl6", "SMAD1-7", "CASP1-9", "SMAD0-999",
+     "CASP1,2,3,4,5,6,7,8,9", "SMAD2/3"],
+    ["heart failure (HF)", "HF (heart failure)", "HF: heart failure;", ", or HF,", "(hereafter",
+     "(also known as", "HF"],
+    ["11p", "Xq", "Xq27-q28", "11p15.", "11p15.1-", "1p1-q", "chromosome", "chromosome X", "Y",
+     "999q999", "binds", "family"],
+    ["in mouse and human", "human, rat and", "mouse", "mice", "rat", "anti-", "yeast two", "serum",
+     "from", "and", "or", "of", "the"],
+    [*"()[]{},;:./-='’?!", "'s", ", ", ". ", "((", "))"],
+    [*"aAsS019αΣßµİǅﬃ½²Ⅷ㎎ﷺ日𝛼🙂\u0301\xad\u200b\u202e\ufeff\0\n\xa0\U0010ffff", "ies", "sses", "aeoe"],
+]  # fmt: skip
+JOINTS = [" ", " ", " ", "", "", "-", ", ", " (", ") ", ". ", " and ", "/"]
+
+
+def awkward_text(rng, sentences):
+    def piece():
+        kind = rng.random()
+        if kind < 0.03:
+            return chr(rng.choice([rng.randrange(0xD800), rng.randrange(0xE000, 0x20000)]))
+        if kind < 0.13:
+            sentence = rng.choice(sentences)
+            return sentence[slice(*sorted(rng.choices(range(len(sentence) + 1), k=2)))]
+        own = rng.choice(rng.choice(PIECES))
+        return own if kind < 0.97 else (own + rng.choice(JOINTS)) * rng.choice([5, 21, 70])
+
+    text = "".join(piece() + rng.choice(JOINTS) for _ in range(rng.choice([0, 1, 2, 3, 8, 30]))) + piece()
+    return text[rng.randrange(2) : len(text) - rng.randrange(2)]
+
+
+def check(annotator, texts):
+    """Returns the number of rows."""
+    mentions = annotator.annotate(texts)
+    for row in mentions.to_pylist():
+        assert texts[int(row["doc_id"])][row["start_char"] : row["end_char"]] == row["text"] != "", row
+        assert 0 <= row["score"] <= 1, row
+    # Alone, a text is at both ends of every array.
+    alone = [annotator.annotate(text, number) for number, text in enumerate(texts)]
+    assert pa.concat_tables(alone) == mentions, texts
+    assert annotator.link(texts, top=3)["position"].unique().to_pylist() == list(range(len(texts)))
+    assert annotator.explain(texts[0]).select(mentions.column_names) == alone[0], texts[0]
+    return len(mentions)
+
+
+def main(rounds):
+    with tempfile.TemporaryDirectory() as scratch:
+        cells = Path(scratch, "cells.tsv")
+        cells.write_text("CL:1\tmast cell\nCL:2\theart\nCL:3\tHF\n")
+        annotators = [jlink_fast.load(FOLDER, vocab={"Cell": cells}), jlink_fast.load(FOLDER, species=10090)]
+    sentences, rows = sample_texts(100), 0
+    for seed in range(rounds):
+        rng = random.Random(seed)
+        print(f"seed {seed}", file=sys.stderr)
+        rows += check(annotators[seed % 2], [awkward_text(rng, sentences) for _ in range(20)])
+    print(rows)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

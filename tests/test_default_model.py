@@ -1,0 +1,105 @@
+"""The model that ships: its size, the reported cases, and more of each kind."""
+
+import json
+
+import pytest
+
+import jlink_fast
+from jlink_fast.model.store import DEFAULT_FOLDER
+
+# By kind: a text, the mentions that it must give (None: never linked), and strings that it must not.
+CASES = {
+    "plain mentions": [
+        ("Ibuprofen eased the arthritis within a week.", {"Ibuprofen": "D007052", "arthritis": "D001168"}),
+        ("Two children developed asthma on propranolol.", {"asthma": "D001249", "propranolol": "D011433"}),
+    ],
+    "recent concepts and unknown drugs": [
+        ("Vaccination prevents severe COVID-19 in the elderly.", {"COVID-19": "D000086382"}),
+        ("Adults with psoriasis received belquatinib daily.", {"psoriasis": "D011565", "belquatinib": None}),
+        ("We compared osimertinib with dravoxetine.", {"osimertinib": "C000596361", "dravoxetine": None}),
+    ],
+    "neighbouring short forms and citations": [
+        (
+            "Myocardial infarction (MI) and pulmonary embolism (PE) were rare (Figure 3). PE followed MI.",
+            {"MI": "D009203", "PE": "D011655"},
+            "Figure 3",
+        ),
+        ("Rheumatoid arthritis (RA) is chronic (Smith et al., 2004). RA flares.", {"RA": "D001172"}, "Smith"),
+    ],
+    "a short form means what its document says": [
+        ("Multiple sclerosis (MS) is disabling. MS starts early.", {"MS": "D009103"}),
+        ("Mitral stenosis (MS) causes murmurs. MS starts early.", {"MS": "D008946"}),
+        ("Samples were analysed by mass spectrometry (MS). MS was fast.", {}, "MS"),
+    ],
+    "case": [
+        ("Mutations in the MET gene were found in all who met the criteria.", {"MET": 4233}, "met"),
+        ("Such delays can lead to errors. WARFARIN was stopped.", {"WARFARIN": "D014859"}, "lead", "was"),
+    ],
+    "species": [
+        ("Stat3 was deleted in the liver of adult mice.", {"Stat3": 20848}),
+        ("STAT3 was mutated in four of the patients.", {"STAT3": 6774}),
+        ("Stat3 expression fell in the liver of rats.", {"Stat3": None}),
+    ],
+    "offsets and Greek letters": [
+        (
+            "In Malmö 🙂, 𝛽 cells given metformin made less human IL-1β.",
+            {"metformin": "D008687", "IL-1β": 3553},
+        ),
+        ("At 37 °C, 5 µM tamoxifen lowered IFN-γ in patients.", {"tamoxifen": "D013629", "IFN-γ": 3458}),
+    ],
+    "typography": [
+        ("His Parkinson’s\xa0disease responded to levodopa.", {"Parkinson’s\xa0disease": "D010300"}),
+        ("She was given 6‑mercaptopurine for a year.", {"6‑mercaptopurine": "D015122"}),
+    ],
+    "British spelling and plurals": [
+        ("Leukaemias and diarrhoea were counted.", {"Leukaemias": "D007938", "diarrhoea": "D003967"}),
+        ("Two women had pulmonary oedema or brain tumours.", {"pulmonary oedema": "D011654"}),
+    ],
+    "coordinations": [
+        ("Smoking causes lung and bladder cancer.", {"lung and bladder cancer": ("D001749", "D008175")}),
+        ("He died of renal and hepatic failure.", {"renal and hepatic failure": ("D017093", "D051437")}),
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def annotator():
+    return jlink_fast.load()
+
+
+def curies(ids):
+    listed = ids if isinstance(ids, tuple) else [ids]
+    return {each and (f"NCBIGene:{each}" if isinstance(each, int) else f"MESH:{each}") for each in listed}
+
+
+def test_it_is_small_and_has_three_types(annotator):
+    assert sum(path.stat().st_size for path in DEFAULT_FOLDER.iterdir()) < 35_000_000
+    taxa = {each["type"]: each["taxa"] for each in annotator.info()["vocabularies"]}
+    assert taxa == {"Disease": [], "Chemical": [], "Gene": [9606, 10090]}
+
+
+@pytest.mark.parametrize("case", [pytest.param(each, id=kind) for kind, own in CASES.items() for each in own])
+def test_each_kind_of_case(annotator, case):
+    text, expected, *absent = case
+    rows = annotator.annotate(text).to_pylist()
+    for mention, ids in expected.items():
+        linked = [row["concept_id"] for row in rows if row["text"] == mention]
+        assert (set(linked) or {None}) == curies(ids), rows
+        assert ids is None or len(linked) == text.count(mention) * len(curies(ids)), rows
+    assert not {row["text"] for row in rows}.intersection(absent)
+    assert all(text[row["start_char"] : row["end_char"]] == row["text"] for row in rows)
+
+
+def test_the_reported_cases(annotator, data_dir):
+    path, faults = data_dir.parent / "cases.jsonl", []
+    if not path.exists():
+        pytest.skip("no cases.jsonl beside the data folder")
+    for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+        rows = annotator.annotate(case["text"]).select(["text", "type", "concept_id"]).to_pylist()
+        rows = [list(row.values()) for row in rows]
+        unlinked = [text for text, _, concept in case["expect"] if concept is None]
+        faults += (("missed", each) for each in case["expect"] if each[2] and each not in rows)
+        faults += (
+            ("wrong", row) for row in rows if row[0] in case["absent"] or (row[0] in unlinked and row[2])
+        )
+    assert faults == []
