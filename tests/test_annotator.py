@@ -253,9 +253,8 @@ def test_pipe_names_a_wrong_input(world_annotator, stream, message):
 
 
 def test_pipe_takes_no_mappings_keys_for_texts(world_annotator):
-    """It may read the mapping as ids and texts, or refuse it."""
     try:
-        batches = list(world_annotator.pipe({"d1": ASPIRIN}))
+        outcome = pa.Table.from_batches(world_annotator.pipe({"d1": ASPIRIN})).to_pylist()
     except UsageError:
-        return
-    assert pa.Table.from_batches(batches) == world_annotator.annotate(ASPIRIN, "d1")
+        outcome = "refused"
+    assert outcome in ("refused", world_annotator.annotate(ASPIRIN, "d1").to_pylist())

@@ -57,8 +57,8 @@ def test_species_equal_the_twins(world_annotator):
 
 
 def test_places_on_chromosomes_equal_the_twins(world_annotator):
-    loci = ["11p21", "11p21.3", "11p15", "11p15-p22", "11p15.1-22", "11p22-p15", "11p13.1-3", "11p",
-     "11q21", "1p21", "111p21", "Xp21"]  # fmt: skip
+    loci = ["11p21", "11p21.3", "11p15", "11p", "11q21", "1p21", "111p21", "Xp21"]
+    loci += ["11p15-p22", "11p15.1-22", "11p22-p15", "11p13.1-3"]
     phrases = [f"at {each}" for each in (*loci, "chromosome 11", "chromosome 12", "chromosome X", "day 11")]
     cases = list(documents(random.Random(0), phrases))
     options = lattice_of(world_annotator, [" ".join(sentences) for sentences, _ in cases]).options

@@ -108,6 +108,27 @@ def test_a_group_moves_where_no_single_mention_would(world_annotator):
     assert concepts[decide(solution.lattice, solution.graph, scores).chosen].tolist() == [other] * 3
 
 
+@pytest.mark.parametrize(
+    ("tie", "text", "fires"),
+    [
+        ("S.1", "We cloned {symbol} last year. We found that {alias} is abundant.", True),
+        ("S.1", "We found that {alias} is abundant. We cloned {symbol} last year.", False),
+        ("D.1", "We found that {alias} binds {partner}.", True),
+        ("D.1", "We found that {alias} resembles {partner}.", False),
+    ],
+)
+def test_a_formula_alone_overturns_a_mentions_own_preference(world_annotator, tie, text, fires):
+    alias, gene, *_, partner = NAMESAKES[0]
+    solution, _ = ground(
+        world_annotator, [text.format(alias=alias, symbol=gene.symbol, partner=partner.symbol)], 1.0
+    )
+    symbols = engine_of(world_annotator).index.concepts["name"].to_pylist()
+    rival, concepts = symbols.index(NAMESAKES[1].gene.symbol), solution.lattice.options["concept"]
+    scores = Scores(np.where(concepts < 0, -9.0, 5.0 + (concepts == rival)), np.zeros((len(TIES), 3)))
+    scores.ties[TIES.index(tie)] = 2
+    assert (rival in concepts[decide(solution.lattice, solution.graph, scores).chosen]) != fires
+
+
 def test_the_integer_program_values_states_as_the_twin_does(tangled):
     (solution, documents), rng = tangled, random.Random(0)
     scores = random_scores(solution, 0)

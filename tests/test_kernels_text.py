@@ -19,13 +19,15 @@ PIECES = [
     *["tumour", "Tumours", "anaemia", "oedema", "sulphate", "arteries", "rashes", "abscesses", "virus",
      "dies", "AIDS", "NSAIDs"],
     *["DISEASES", "ILs", "the", "OF", "In", "s", "S", "e", "ies", "ae", "x", "5", "042", "²", "α", "Β",
-     "𝛼", "µ", "ß", "é", "Ï", "ﬁ", "é", "\xad"],
+     "𝛼", "µ", "ß", "é", "Ï", "ﬁ", "e\u0301", "\xad"],
     *" ,.-()[]/'’‑±🙂\n\t\xa0",
     *[" "] * 12,
     "'s",
 ]  # fmt: skip
-WORDS = ["renal", "Renal", "failure", "failures", "IL", "il", "6", "of", "the", "beta", "β", "blocker",
- "betablocker", "WAS", "was", "acute"]  # fmt: skip
+WORDS = [
+    "renal", "Renal", "failure", "failures", "IL", "il", "6", "of", "the", "beta", "β", "blocker",
+    "betablocker", "WAS", "was", "acute",
+]  # fmt: skip
 
 
 def phrase(rng, words, most, joints=(" ", " ", "-", ", ", " (")):
