@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from jlink_fast.bulk.exporting import export
     from jlink_fast.evaluation import evaluate
     from jlink_fast.formats import read, write
+    from jlink_fast.formats.report.notebook import show
     from jlink_fast.training import train
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "export",
     "load",
     "read",
+    "show",
     "train",
     "write",
 ]
@@ -37,6 +39,7 @@ _MODULES = {
     "export": "bulk.exporting",
     "load": "annotator",
     "read": "formats",
+    "show": "formats.report.notebook",
     "train": "training",
     "write": "formats",
 }

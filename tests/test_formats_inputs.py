@@ -46,8 +46,8 @@ def test_a_folder_with_no_documents_or_an_unreadable_one_is_refused(saved, tmp_p
     with pytest.raises(JLinkError, match="no document files"):
         formats.read(tmp_path)
     saved("a.txt", "text")
-    saved("b.csv", "id,text")
-    with pytest.raises(JLinkError, match=r"b\.csv"):
+    saved("b.pdf", "%PDF-1.4")
+    with pytest.raises(JLinkError, match=r"b\.pdf"):
         formats.read(tmp_path)
 
 
@@ -75,8 +75,8 @@ def test_a_named_pipe_is_read_only_once(tmp_path):
 
 def test_a_named_format_overrides_detection(saved):
     assert documents(saved("a.csv", PUBTATOR), format="text") == [("a.csv", PUBTATOR)]
-    with pytest.raises(UsageError, match="choose pubmed, pubtator, text"):
-        formats.read(saved("a.txt", "text"), format="bioc")
+    with pytest.raises(UsageError, match="choose pubmed, medline, jats"):
+        formats.read(saved("a.txt", "text"), format="docx")
 
 
 def test_progress_counts_the_stored_bytes(saved):
@@ -98,12 +98,11 @@ def test_progress_counts_the_stored_bytes(saved):
         ("a.txt.gz", gzip.compress(b"text")[:-3], "cut short"),
         ("a.txt.gz", gzip.compress(b"text")[:10] + b"\xff" * 30, "damaged"),
         ("a.txt", "A preface\n" + PUBTATOR, "line 1: not PubTator"),
-        ("a.txt", "\nPMID- 123\nTI  - Title", "MEDLINE text is not read"),
-        ("a.txt", '{"PubTator3": []}', "JSON is not read"),
-        ("a.txt", "<collection></collection>", "BioC XML is not read"),
+        ("a.txt", "<!DOCTYPE html><html></html>", "<html> is not read"),
+        ("a.xlsx", b"PK\x03\x04", "save it as .csv"),
+        ("a.txt", "TY  - JOUR", "RIS is not read"),
         ("a.pdf", "%PDF-1.4", "PDF is not read"),
-        ("a.CSV", "PMID,Title", "CSV is not read"),
-        ("a.ris", "TY  - JOUR", "--from"),
+        ("a.bib", "@article{a}", "--from"),
     ],
 )
 def test_faults_name_the_file_and_the_cause(saved, name, content, message):

@@ -22,8 +22,22 @@ from jlink_fast.formats.inputs import find_inputs, read_inputs
         ("a.xml", "<PubmedArticleSet>", " ", "a record is over the limit of 64 MB"),
         ("a.xml", "<PubmedArticleSet>", "<a>", "nested over the limit of 256"),
         ("a.xml", "<?xml version='1.0'?>", " ", "no root element"),
+        ("a.json", '{"documents": [{"text": "', "a", "a record is over the limit of 64 MB"),
+        ("a.csv", "id,text\n1,", "a", "line 2: the line is over the limit of 64 MB"),
     ],
-    ids=["text", "line", "rows", "blanks", "record", "comment", "space", "nesting", "prologue"],
+    ids=[
+        "text",
+        "line",
+        "rows",
+        "blanks",
+        "record",
+        "comment",
+        "space",
+        "nesting",
+        "prologue",
+        "json",
+        "csv",
+    ],
 )
 def test_a_gzip_bomb_is_refused_before_a_tenth_is_read(saved, name, opening, filler, message):
     megabyte = gzip.compress(filler.encode() * (10**6 // len(filler)))

@@ -95,8 +95,6 @@ def test_every_truncation_is_refused(saved):
 @pytest.mark.parametrize(
     ("xml", "message"),
     [
-        ("<collection><document/></collection>", "BioC XML is not read"),
-        ("<article><front/></article>", "JATS XML is not read"),
         ("<eSearchResult/>", "root <eSearchResult>"),
         (article_set("\n<ERROR>Empty id list</ERROR>"), "line 2: <ERROR> is not a PubMed record"),
         (article_set(article("", pmid="")), "lacks its PMID"),

@@ -163,11 +163,11 @@ def test_links_pipes_and_permissions_survive(saved, tmp_path):
 @pytest.mark.parametrize(
     ("name", "format", "message"),
     [
-        ("out.csv", None, "not written"),
+        ("out.xml", None, "not written"),
         ("out.tsv.gz", "tsv", "not written"),
         ("dataset/", None, "cannot be a folder"),
         ("out.tsv", "jsonl", "make them agree"),
-        ("out.tsv", "html", "no output format"),
+        ("out.tsv", "xlsx", "no output format"),
         ("out.pubtator", None, "pass documents="),
     ],
 )
@@ -191,7 +191,7 @@ def test_write_refuses_documents_that_do_not_fit_the_mentions(tmp_path):
     for given, message in (
         ([documents] * 2, "occurs twice"),
         (documents[1:], "no text"),
-        (["text"], "Arrow"),
+        ([7], "Arrow"),
     ):
         with pytest.raises(UsageError, match=message):
             formats.write(mentions, tmp_path / "out.pubtator", documents=given)

@@ -1,12 +1,14 @@
 """Damaged files are read or refused in one line, and never crash. JLINK_FUZZ_ROUNDS makes the run longer."""
 
 import gzip
+import json
 import os
 import random
 from pathlib import Path
 
 import pytest
 from dumps import ASPIRIN, deletion
+from samples import BIOC_JSON, BIOC_XML, CSV, JATS, MEDLINE, ROWS, parquet_bytes
 
 import jlink_fast
 from jlink_fast import JLinkError
@@ -42,6 +44,7 @@ SPLINTERS = [
         b"<!DOCTYPE x [",
         b"\xed\xa0\x80",
         b"null",
+        rb"\ud800",
         b"[" * 3000,
     ),
 ]
@@ -61,6 +64,18 @@ PARSERS = {
     ),
     "a.txt": (read_documents, ASPIRIN.encode()),
     "a.pubtator": (read_documents, PUBTATOR.encode()),
+    "a.nbib": (read_documents, MEDLINE.encode()),
+    "a.nxml": (read_documents, JATS.encode()),
+    "bioc.xml": (read_documents, BIOC_XML.encode()),
+    "bioc.json": (read_documents, BIOC_JSON.encode()),
+    "a.csv": (read_documents, CSV.encode()),
+    "a.tsv": (read_documents, CSV.replace(",", "\t").encode()),
+    "a.jsonl": (read_documents, "\n".join(map(json.dumps, ROWS)).encode()),
+    "a.parquet": (read_documents, parquet_bytes(ROWS)),
+    "utf16.csv": (lambda path: list(jlink_fast.read(path, encoding="utf-16")), CSV.encode("utf-16")),
+    "corpus.xml": (read_corpus, BIOC_XML.encode()),
+    "corpus.json": (read_corpus, BIOC_JSON.encode()),
+    "mentions.csv": (read_predictions, TSV.replace("\t", ",").encode()),
     "corpus.txt": (read_corpus, PUBTATOR.encode()),
     "mentions.tsv": (read_predictions, TSV.encode()),
     "mentions.jsonl": (read_predictions, JSONL.encode() * 2),

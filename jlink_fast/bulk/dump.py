@@ -19,6 +19,7 @@ from jlink_fast.bulk.settings import open_dataset
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.files import StrPath, display_name, is_stream
 from jlink_fast.formats.inputs import InputFile, is_companion, list_inputs
+from jlink_fast.formats.options import ReadOptions, read_options
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +35,9 @@ def annotate_dump(
     shard: tuple[int, int] = (0, 1),
     threads: int = 1,
     format: str | None = None,
+    encoding: str | None = None,
+    text_column: str | list[str] | None = None,
+    id_column: str | None = None,
     progress: Callable[[Report], None] | None = None,
     **options: Any,
 ) -> Report:
@@ -41,12 +45,13 @@ def annotate_dump(
 
     `options` are those of `load`. They, `model` and `keep_text` are fixed when the dataset is made: later
     calls may leave them out, and are refused if they differ. `shard=(i, n)` does share `i` of `n`, from 0.
+    `format`, `encoding`, `text_column` and `id_column` are those of `read`.
     A bad file or record raises nothing: look at `failed_files` and `bad_records` of the result.
     """
     _check_numbers(shard, threads)
     sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     target = Dataset(dataset)
-    inputs = _inputs_by_part(sources, format, target)
+    inputs = _inputs_by_part(sources, format, read_options(encoding, text_column, id_column), target)
     try:
         run = Run(target, *open_dataset(target, model, keep_text, options), Event())
         # Those of other shards too, so that `export` notices a shard that never ran.
@@ -69,7 +74,9 @@ def _check_numbers(shard: tuple[int, int], threads: int) -> None:
         )
 
 
-def _inputs_by_part(sources: list[StrPath], format: str | None, dataset: Dataset) -> dict[str, InputFile]:
+def _inputs_by_part(
+    sources: list[StrPath], format: str | None, options: ReadOptions, dataset: Dataset
+) -> dict[str, InputFile]:
     for source in sources:
         if is_stream(source):
             raise UsageError(
@@ -77,7 +84,7 @@ def _inputs_by_part(sources: list[StrPath], format: str | None, dataset: Dataset
             )
         if os.fspath(source) and Path(source).resolve() == dataset.folder.resolve():
             raise UsageError(f"{source}: the dataset is also an input; give the dataset a folder of its own")
-    listed = list_inputs(sources, format, without=dataset.folder)
+    listed = list_inputs(sources, format, options, without=dataset.folder)
     # A shell's `*` names the companions too.
     files = [
         file._replace(name=names.source_name(file.name)) for file in listed if not is_companion(file.path)

@@ -70,7 +70,7 @@ class Job:
         md5 = checksums.md5_of(self._path, stamp, dataset.work_file(self._name, "md5"))
         checksums.check_published(self._path, md5)
         origin = read_origin(dataset.part(self._name))
-        if origin and origin.md5 == md5 and self._file.format in (None, origin.format):
+        if origin and origin.md5 == md5 and self._is_read_as(origin):
             self.report = Report(up_to_date=1)
         else:
             dataset.mark_unfinished(self._name, self._path)
@@ -80,10 +80,16 @@ class Job:
         for message in origin.bad_records:
             logger.error("%s", message)
 
+    def _is_read_as(self, origin: Origin) -> bool:
+        """An option that is left out stands for whatever the part was made with."""
+        stored = origin.read_options or {}
+        is_same = all(stored.get(name) == value for name, value in self._file.options.given().items())
+        return is_same and self._file.format in (None, origin.format)
+
     def _annotate(self, stamp: str, md5: str, threads: int) -> Origin:
         run, file = self._run, inspect_input(self._file)
         report = self.report = Report(bytes_total=self._size)
-        origin = Origin(file.name, md5, file.format, [])
+        origin = Origin(file.name, md5, file.format, [], file.options.given())
         files = PartFiles(*(run.dataset.work_file(self._name, table) for table in PartFiles._fields))
         batches = to_batches(self._documents(file, origin.bad_records), RECORDS)
         try:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -38,6 +38,7 @@ class Origin(NamedTuple):
     md5: str
     format: str | None
     bad_records: list[str]
+    read_options: dict[str, Any] | None = None  # those that were given; earlier releases wrote none
 
 
 class PartWriter:
@@ -138,7 +139,7 @@ def _reading(files: PartFiles) -> Iterator[None]:
 
 def _origin_of(file: pq.ParquetFile) -> Origin:
     stored = json.loads(file.metadata.metadata[_METADATA_KEY.encode()])
-    return Origin(*(stored[name] for name in Origin._fields))
+    return Origin(**{name: stored[name] for name in Origin._fields if name in stored})
 
 
 def _damaged(files: PartFiles) -> JLinkError:

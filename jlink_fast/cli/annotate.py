@@ -30,7 +30,8 @@ def annotate(
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="INPUT...", help="PubMed XML, PubTator or text: files, folders, or - for stdin."
+            metavar="INPUT...",
+            help="PubMed XML, MEDLINE, JATS, BioC, PubTator, tables or text: files, folders, or - for stdin.",
         ),
     ],
     out: Annotated[
@@ -38,7 +39,8 @@ def annotate(
         typer.Option(
             "-o",
             metavar="OUT",
-            help="A .parquet, .jsonl, .tsv or .pubtator file, or FOLDER/ for a dataset that resumes. "
+            help="A .parquet, .jsonl, .tsv, .csv, .pubtator, .bioc.xml, .bioc.json or .html file, "
+            "or FOLDER/ for a dataset that resumes. "
             "Default: a table on a terminal, TSV in a pipe.",
         ),
     ] = None,
@@ -57,9 +59,24 @@ def annotate(
     ] = None,
     input_format: Annotated[
         str | None,
-        typer.Option("--from", metavar="FORMAT", help="pubmed, pubtator or text. Default: detected."),
+        typer.Option(
+            "--from",
+            metavar="FORMAT",
+            help="pubmed, medline, jats, bioc, pubtator, csv, tsv, jsonl, parquet or text. "
+            "Default: detected.",
+        ),
     ] = None,
     output_format: OutputFormat = None,
+    text_column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A table's texts; repeat it to join columns. Default: by heading."),
+    ] = None,
+    id_column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A table's ids. Default: by heading, or row numbers.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of the inputs, as in cp1252. Default: UTF-8.")
+    ] = None,
     shard: Annotated[
         str | None, typer.Option(metavar="I/N", help="For a dataset: do share I of N, counting from 0.")
     ] = None,
@@ -69,6 +86,7 @@ def annotate(
 ) -> None:
     """Find and link the mentions in documents."""
     from jlink_fast.formats.inputs import find_inputs
+    from jlink_fast.formats.options import read_options
     from jlink_fast.formats.outputs import choose_writer, is_folder, is_standard_output, open_writer
 
     # The keyword arguments of `load` that were given.
@@ -86,13 +104,16 @@ def annotate(
             "keep_text": keep_text or None,
             "threads": threads,
             "format": input_format,
+            "encoding": encoding,
+            "text_column": text_column,
+            "id_column": id_column,
         }
         annotate_dataset(sources, out, shard, options)
         return
     if shard is not None or keep_text:
         raise UsageError("--shard and --keep-text are for a dataset; name a folder, as in -o DATASET/")
     choose_writer(out, output_format)  # wrong usage is reported before any fault in a file
-    inputs = find_inputs(sources, input_format)
+    inputs = find_inputs(sources, input_format, read_options(encoding, text_column, id_column))
     # A bar would be drawn over the results.
     display = ProgressDisplay(hidden=is_standard_output(out) and sys.stdout.isatty())
     with open_writer(out, output_format, inputs=[file.path for file in inputs]) as writer:

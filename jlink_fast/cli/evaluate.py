@@ -9,7 +9,7 @@ from jlink_fast.cli.scores import format_errors, format_scores
 
 
 def evaluate(
-    gold: Annotated[str, typer.Argument(metavar="GOLD", help="An annotated PubTator file, or a gene list.")],
+    gold: Annotated[str, typer.Argument(metavar="GOLD", help="A PubTator or BioC corpus, or a gene list.")],
     predicted: Annotated[str, typer.Argument(metavar="PREDICTED", help="A file that 'annotate' wrote.")],
     species: Annotated[
         int | None,

@@ -1,6 +1,5 @@
 """`jlink-fast link`"""
 
-import csv
 import sys
 from typing import Annotated
 
@@ -37,12 +36,22 @@ def link(
     links = jlink_fast.load(model, **options).link(names, entity_type, top=top).drop_columns("position")
     rows = [links.column_names, *([_cell(value) for value in row.values()] for row in links.to_pylist())]
     if not sys.stdout.isatty():
-        csv.writer(sys.stdout, delimiter="\t", lineterminator="\n").writerows(rows)
+        _write_tsv(rows[0], rows[1:])
         return
     rows = [list(map(printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _write_tsv(header: list[str], rows: list[list[str]]) -> None:
+    import pyarrow as pa
+
+    from jlink_fast.formats.outputs import open_table_writer
+
+    columns = pa.schema([(name, pa.string()) for name in header])
+    with open_table_writer(None, "tsv", columns) as writer:
+        writer.write_rows(pa.table([[row[n] for row in rows] for n in range(len(header))], schema=columns))
 
 
 def _cell(value: object) -> str:

@@ -10,5 +10,9 @@ ModelFolder = Annotated[
 ]
 OutputFormat = Annotated[
     str | None,
-    typer.Option("--to", metavar="FORMAT", help="parquet, jsonl, tsv or pubtator. Default: OUT's ending."),
+    typer.Option(
+        "--to",
+        metavar="FORMAT",
+        help="parquet, jsonl, tsv, csv, pubtator, bioc.xml, bioc.json or html. Default: OUT's ending.",
+    ),
 ]

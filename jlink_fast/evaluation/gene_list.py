@@ -6,16 +6,8 @@ from itertools import islice
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.evaluation.mentions import GENE, Mention
-from jlink_fast.vocab.readers.delimited import (
-    HEAD_LINES,
-    TITLE_LINES,
-    Header,
-    Line,
-    find_header,
-    first_delimiter,
-    is_content,
-    rows_below,
-)
+from jlink_fast.formats.cells import HEAD_LINES, TITLE_LINES, Line
+from jlink_fast.vocab.readers.delimited import Header, find_header, first_delimiter, is_content, rows_below
 from jlink_fast.vocab.readers.gene_ids import parse_gene_id
 
 # A PubTator annotation also starts with two numbers, but has a third.

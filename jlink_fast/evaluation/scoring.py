@@ -52,8 +52,8 @@ def evaluate(
 ) -> Scores | pa.Table:
     """Scores predictions for each type that `gold` annotates.
 
-    `gold` is a PubTator file or a gene list. `predicted` is a table of mentions, or a PubTator, Parquet,
-    JSON Lines or TSV file. The result is `{type: {level: scores}}`, with the scores `tp`, `fp`, `fn`,
+    `gold` is a PubTator or BioC file, or a gene list. `predicted` is a table of mentions, or a file that
+    `write` made. The result is `{type: {level: scores}}`, with the scores `tp`, `fp`, `fn`,
     `precision`, `recall` and `f1`. The level `recognition` compares exact spans, and `linking` each
     document's set of concepts. Genes also have `instance`: the right id on a span that contains the gold
     one or lies within it. A gene list has only `linking`.

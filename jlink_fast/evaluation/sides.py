@@ -11,10 +11,10 @@ import pyarrow as pa
 from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.evaluation.gene_list import read_gene_list
 from jlink_fast.evaluation.mentions import Mention, mentions_of_documents, mentions_of_table
+from jlink_fast.formats.corpora import is_bioc, parse_corpus
 from jlink_fast.formats.files import StrPath, display_name, is_stream, numbered_lines, open_input
 from jlink_fast.formats.identifiers import to_curie
 from jlink_fast.formats.predictions import read_predictions
-from jlink_fast.formats.pubtator import parse_corpus
 from jlink_fast.vocab.readers.gene_ids import HUMAN
 
 Gold: TypeAlias = StrPath | Iterable[AnnotatedDocument]
@@ -40,10 +40,13 @@ def load_gold(gold: Gold) -> Side:
     if not isinstance(gold, str | os.PathLike):
         return _of_documents(list(gold), "the gold corpus")
     name, content = display_name(gold), _content(gold)
-    listed = read_gene_list(numbered_lines(io.BytesIO(content), name), name)
+    stream = io.BufferedReader(io.BytesIO(content))
+    listed = (
+        None if is_bioc(stream.peek()) else read_gene_list(numbered_lines(io.BytesIO(content), name), name)
+    )
     if listed is not None:
         return Side(name, listed, {}, {}, is_gene_list=True)
-    return _of_documents(parse_corpus(io.BytesIO(content), name), name, content)
+    return _of_documents(parse_corpus(stream, name), name, content)
 
 
 def load_predicted(predicted: Predicted) -> Side:
@@ -68,8 +71,8 @@ def _content(path: StrPath) -> bytes:
         return stream.read()
 
 
-def _of_documents(documents: list[AnnotatedDocument], name: str, pubtator: bytes = b"") -> Side:
-    taxa = {to_curie(gene.decode(), "Gene"): int(taxon) for gene, taxon in _TAXON_NOTE.findall(pubtator)}
+def _of_documents(documents: list[AnnotatedDocument], name: str, content: bytes = b"") -> Side:
+    taxa = {to_curie(gene.decode(), "Gene"): int(taxon) for gene, taxon in _TAXON_NOTE.findall(content)}
     texts = {document.doc_id: document.text for document in documents}
     # GNormPlus notes the species of every gene but the human ones.
     return Side(name, mentions_of_documents(documents), texts, taxa, HUMAN if taxa else None)

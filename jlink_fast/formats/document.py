@@ -1,5 +1,6 @@
 """What every reader yields, and how it becomes Arrow."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
@@ -9,6 +10,8 @@ from jlink_fast import schema
 
 BATCH_DOCUMENTS = 1000
 BATCH_CHARACTERS = 4_000_000
+
+_YEAR = re.compile("[0-9]{4}")
 
 # The documents' columns, and what only a dataset keeps.
 RECORDS = pa.schema([*schema.DOCUMENTS, ("year", pa.int16()), ("deleted", pa.bool_())])
@@ -33,6 +36,28 @@ class BadRecord(NamedTuple):
 
 
 Record: TypeAlias = Document | BadRecord
+
+
+def citation_text(
+    title: str, sections: Iterable[tuple[str, str]]
+) -> tuple[str, int, tuple[tuple[int, int], ...]]:
+    """From a title and an abstract's labels and texts: the text, its title's end, and its labels' spans."""
+    parts, labels = [title] if title else [], []
+    start = len(title) + len(parts)
+    for label, body in sections:
+        if body:
+            if label and label != "UNLABELLED":
+                labels.append((start, start + len(label) + 1))
+                body = f"{label}: {body}"
+            parts.append(body)
+            start += len(body) + 1
+    return " ".join(parts), len(title), tuple(labels)
+
+
+def year_in(date: str) -> int | None:
+    """The first, in a date such as "1998 Dec-1999 Jan"."""
+    year = _YEAR.search(date)
+    return int(year[0]) if year else None
 
 
 def to_batches(

@@ -13,11 +13,11 @@ from isal import igzip, isal_zlib
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats import limits
+from jlink_fast.formats.encoding import BUFFER_BYTES, NotUtf8Error
 
 StrPath = str | os.PathLike[str]
 
 STANDARD_STREAM = "-"
-_BUFFER_BYTES = 1 << 16
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -57,10 +57,10 @@ def open_input(path: StrPath, on_read: Callable[[int], None] | None = None) -> I
     """A file's bytes, inflated if they are gzipped. `on_read` is told each count of stored bytes read."""
     with reporting_faults(path), ExitStack() as stack:
         stored = sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(Path(path).open("rb"))
-        stream: io.BufferedReader = io.BufferedReader(_MeteredStream(stored, on_read), _BUFFER_BYTES)
+        stream: io.BufferedReader = io.BufferedReader(_MeteredStream(stored, on_read), BUFFER_BYTES)
         if stream.peek().startswith(_GZIP_MAGIC):
             inflated = stack.enter_context(igzip.open(stream))
-            stream = io.BufferedReader(_MeteredStream(inflated, None), _BUFFER_BYTES)
+            stream = io.BufferedReader(_MeteredStream(inflated, None), BUFFER_BYTES)
         yield stream
 
 
@@ -82,6 +82,12 @@ def reporting_faults(path: StrPath) -> Iterator[None]:
         raise JLinkError(f"{name}: cannot be read ({error.strerror or error}); check the file") from error
 
 
+def malformed(place: str, syntax: str, reason: str) -> JLinkError:
+    return JLinkError(
+        f"{place}: the {syntax} is malformed or cut short ({reason}); download or export it again"
+    )
+
+
 def check_readable(path: StrPath) -> None:
     """Raises now what opening the file would raise later, after long work."""
     if not is_stream(path):
@@ -95,17 +101,17 @@ def decode(data: bytes, name: str, first_line: int = 1) -> str:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = first_line + error.object.count(b"\n", 0, error.start)
-        raise JLinkError(f"{name}, line {line}: not UTF-8 text; save the file as UTF-8 text") from error
+        raise NotUtf8Error(name, line) from error
     if "\0" in text:
         line = first_line + text.count("\n", 0, text.index("\0"))
-        raise JLinkError(f"{name}, line {line}: binary data or UTF-16; save the file as UTF-8 text")
+        raise NotUtf8Error(name, line, "binary data or UTF-16")
     return text
 
 
 def numbered_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
     """Each line without its LF or CRLF. Nothing else ends a line: abstracts hold U+2028."""
     number = 1
-    while block := stream.read(_BUFFER_BYTES) + stream.readline(limits.RECORD_BYTES + 1):
+    while block := stream.read(BUFFER_BYTES) + stream.readline(limits.RECORD_BYTES + 1):
         if len(block) - block.rfind(b"\n", 0, -1) - 1 > limits.RECORD_BYTES:
             line = number + block.count(b"\n", 0, -1)
             raise limits.over_limit(f"{name}, line {line}", "the line", limits.RECORD_BYTES)
@@ -116,3 +122,13 @@ def numbered_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
         lines = [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")]
         yield from enumerate(lines, number)
         number += len(lines)
+
+
+def filled_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
+    blank_size = 0
+    for number, line in numbered_lines(stream, name):
+        if line.strip():
+            blank_size = 0
+            yield number, line
+        elif (blank_size := blank_size + limits.cost_of_line(line)) > limits.RECORD_BYTES:
+            raise limits.over_limit(f"{name}, line {number}", "a run of blank lines", limits.RECORD_BYTES)

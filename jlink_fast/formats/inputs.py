@@ -1,19 +1,33 @@
 """From files, folders and standard input to batches of documents."""
 
+import io
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from jlink_fast.errors import JLinkError, UsageError
-from jlink_fast.formats import limits, pubmed, pubtator, text
-from jlink_fast.formats.detection import INPUT_FORMATS, detect_format
+from jlink_fast.formats import limits, text
+from jlink_fast.formats.detection import INPUT_FORMATS, detect_format, has_own_encoding
 from jlink_fast.formats.document import BadRecord, Document, Record, to_batches
+from jlink_fast.formats.encoding import NotUtf8Error, as_utf8
 from jlink_fast.formats.files import STANDARD_STREAM, StrPath, display_name, is_stream, open_input
+from jlink_fast.formats.options import NO_OPTIONS, ReadOptions, read_options
 
-_COLLECTION_READERS = {"pubmed": pubmed.read_records, "pubtator": pubtator.read_documents}
+# Each has `read_records`, and is imported when a file needs it.
+_MODULES = {
+    "pubmed": "pubmed",
+    "medline": "medline",
+    "jats": "jats",
+    "bioc": "bioc_reader",
+    "pubtator": "pubtator",
+}
+_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell half a character
 _MOST_BYTES_PER_CHARACTER = 4
 
 
@@ -22,24 +36,40 @@ class InputFile(NamedTuple):
     name: str  # within the folder that was given; the document's id, if the file is plain text
     format: str | None  # None: it is told on reading
     size: int | None = None  # stored bytes; None for a pipe, and until the file is inspected
+    options: ReadOptions = NO_OPTIONS
 
 
-def read(source: StrPath, *, format: str | None = None) -> Iterator[pa.RecordBatch]:
+def read(
+    source: StrPath,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    text_column: str | list[str] | None = None,
+    id_column: str | None = None,
+) -> Iterator[pa.RecordBatch]:
     """Streams the documents of a file, a folder or "-" (standard input), gzipped or not.
 
-    The batches have `doc_id`, `version`, `text`, `title_end` and `labels`. `format` is "pubmed", "pubtator"
-    or "text"; without it, each file's content and name decide.
+    The batches have `doc_id`, `version`, `text`, `title_end` and `labels`. `format` is "pubmed", "medline",
+    "jats", "bioc", "pubtator", "csv", "tsv", "jsonl", "parquet" or "text"; without it, each file's content
+    and name decide. `encoding` is that of files other than XML and Parquet, UTF-8 by default. `text_column`
+    (one, or several to join) and `id_column` are for tables whose headings leave a doubt.
     """
-    return read_inputs(find_inputs([source], format))
+    return read_inputs(find_inputs([source], format, read_options(encoding, text_column, id_column)))
 
 
-def find_inputs(sources: Iterable[StrPath], format: str | None = None) -> list[InputFile]:
+def find_inputs(
+    sources: Iterable[StrPath], format: str | None = None, options: ReadOptions = NO_OPTIONS
+) -> list[InputFile]:
     """Lists the files to read, and refuses any that is missing or of another format before work starts."""
-    return [inspect_input(file) for file in list_inputs(sources, format)]
+    return [inspect_input(file) for file in list_inputs(sources, format, options)]
 
 
 def list_inputs(
-    sources: Iterable[StrPath], format: str | None = None, *, without: Path | None = None
+    sources: Iterable[StrPath],
+    format: str | None = None,
+    options: ReadOptions = NO_OPTIONS,
+    *,
+    without: Path | None = None,
 ) -> list[InputFile]:
     """Opens no file. `without` is a subfolder to pass over."""
     if format is not None and format not in INPUT_FORMATS:
@@ -59,15 +89,14 @@ def list_inputs(
             raise JLinkError(f"{source}: no such file; check the path")
         else:
             inputs.append(InputFile(source, _valid(Path(source).name), format))
-    return inputs
+    return [file._replace(options=options) for file in inputs]
 
 
 def inspect_input(file: InputFile) -> InputFile:
     """With its format and size, unless it is a pipe."""
     if is_stream(file.path):
         return file
-    with open_input(file.path) as stream:
-        format = file.format or detect_format(stream.peek(), file.path)
+    with _opened(file, None) as (_, format):
         return file._replace(format=format, size=Path(file.path).stat().st_size)
 
 
@@ -79,13 +108,58 @@ def read_inputs(
 
 
 def read_records(file: InputFile, on_read: Callable[[int], None] | None = None) -> Iterator[Record]:
+    with _opened(file, on_read) as (stream, format):
+        name = display_name(file.path)
+        yield from (_within_limit(record, name) for record in _records(stream, format, file, on_read))
+
+
+@contextmanager
+def _opened(
+    file: InputFile, on_read: Callable[[int], None] | None
+) -> Iterator[tuple[io.BufferedReader, str]]:
+    """The file's bytes, as UTF-8 if the user has named another encoding, and its format."""
+    try:
+        with open_input(file.path, on_read) as stream:
+            if file.options.encoding and not has_own_encoding(stream.peek(), file.path):
+                stream = as_utf8(stream, display_name(file.path), file.options.encoding)
+            yield stream, file.format or detect_format(stream.peek(), file.path, file.options)
+    except NotUtf8Error as error:
+        raise JLinkError(
+            f"{error}, or name its encoding with --encoding, such as cp1252 or utf-16"
+        ) from error
+
+
+def _records(
+    stream: io.BufferedReader, format: str, file: InputFile, on_read: Callable[[int], None] | None
+) -> Iterator[Record]:
     name = display_name(file.path)
-    with open_input(file.path, on_read) as stream:
-        format = file.format or detect_format(stream.peek(), file.path)
-        if format == "text":
-            yield _within_limit(text.read_document(stream, name, file.name), name)
+    if format == "text":
+        yield text.read_document(stream, name, file.name)
+    elif format in _MODULES:
+        records = import_module(f"{__package__}.{_MODULES[format]}").read_records(stream, name)
+        yield from (_unless_split(record, name) for record in records) if format == "bioc" else records
+    else:
+        from jlink_fast.formats import tables
+
+        if format == "jsonl":
+            records = tables.read_json_lines(stream, name, file.name, file.options)
+            yield from (_unless_split(record, name) for record in records)
+        elif format != "parquet":
+            yield from tables.read_delimited(stream, name, file.name, file.options)
+        elif is_stream(file.path):
+            raise JLinkError(f"{name}: Parquet cannot be read from a pipe; name the file")
         else:
-            yield from (_within_limit(record, name) for record in _COLLECTION_READERS[format](stream, name))
+            yield from tables.read_parquet(file.path, name, file.name, file.options)
+            if on_read and file.size:
+                on_read(max(file.size - len(stream.peek()), 0))
+
+
+def _unless_split(record: Record, name: str) -> Record:
+    if isinstance(record, Document) and _SURROGATE.search(f"{record.doc_id}{record.text}"):
+        return BadRecord(
+            f"{name}: document {record.doc_id[:40]!r} has half of a surrogate pair; mend or remove it"
+        )
+    return record
 
 
 def _within_limit(record: Record, name: str) -> Record:

@@ -1,32 +1,36 @@
 """Choosing a writer, and making sure that only a whole result gets the output's name."""
 
+import io
 import os
+import re
 import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, cast
 
 import pyarrow as pa
 
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.files import STANDARD_STREAM, StrPath, is_stream
-from jlink_fast.formats.jsonl import JsonLinesWriter
-from jlink_fast.formats.parquet import ParquetWriter
-from jlink_fast.formats.pubtator import PubTatorWriter
-from jlink_fast.formats.terminal import TerminalWriter
-from jlink_fast.formats.tsv import TsvWriter
 from jlink_fast.formats.writer import TableWriter, Writer
 
-# A format's name is also its files' ending.
-_WRITERS: dict[str, type[Writer]] = {
-    "parquet": ParquetWriter,
-    "jsonl": JsonLinesWriter,
-    "tsv": TsvWriter,
-    "pubtator": PubTatorWriter,
+# A format's name is also its files' ending. Its writer is imported when it is chosen.
+_WRITERS = {
+    "parquet": "parquet.ParquetWriter",
+    "jsonl": "jsonl.JsonLinesWriter",
+    "tsv": "delimited.TsvWriter",
+    "csv": "delimited.CsvWriter",
+    "pubtator": "pubtator.PubTatorWriter",
+    "bioc.xml": "bioc_writer.BiocXmlWriter",
+    "bioc.json": "bioc_writer.BiocJsonWriter",
+    "html": "report.writer.ReportWriter",
 }
+_FOR_TERMINAL = "terminal.TerminalWriter"
+_CONTROL_CHARACTER = re.compile(rb"[\0-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 _ENDINGS = ", ".join(f".{format}" for format in _WRITERS)
 
 
@@ -44,17 +48,25 @@ def choose_writer(out: StrPath | None, format: str | None = None) -> type[Writer
     if out is None or is_standard_output(out):
         if format == "parquet":
             raise UsageError("Parquet cannot go to standard output; name a file with -o")
-        return _WRITERS[format] if format else TerminalWriter if sys.stdout.isatty() else TsvWriter
+        return _writer_class(
+            _FOR_TERMINAL if not format and sys.stdout.isatty() else _WRITERS[format or "tsv"]
+        )
     if is_folder(out):
         raise UsageError(f"{out}: the output cannot be a folder; name a file that ends in one of {_ENDINGS}")
-    ending = Path(out).suffix.lower().removeprefix(".")
+    name = Path(out).name.lower()
+    ending = next((each for each in (*_WRITERS, "gz") if name.endswith(f".{each}")), "")
     if ending == "gz" or (format is None and ending not in _WRITERS):
         raise UsageError(
             f"{out}: this format is not written; end the name in one of {_ENDINGS}, or in / for a dataset"
         )
     if format and ending in _WRITERS and ending != format:
         raise UsageError(f"{out}: the name says {ending} but the format is {format}; make them agree")
-    return _WRITERS[format or ending]
+    return _writer_class(_WRITERS[format or ending])
+
+
+def _writer_class(path: str) -> type[Writer]:
+    module, _, name = path.rpartition(".")
+    return cast(type[Writer], getattr(import_module(f"{__package__}.{module}"), name))
 
 
 @contextmanager
@@ -63,7 +75,7 @@ def open_writer(
 ) -> Iterator[Writer]:
     """A writer to a file or, for None, to standard output. It refuses to replace any of `inputs`."""
     writer_class = choose_writer(out, format)
-    with _open_stream(out, inputs) as stream, writer_class(stream) as writer:
+    with _open_stream(out, inputs, has_styles=format is None) as stream, writer_class(stream) as writer:
         yield writer
 
 
@@ -72,17 +84,31 @@ def open_table_writer(out: StrPath | None, format: str | None, columns: pa.Schem
     """As `open_writer`, for a table of something other than mentions."""
     writer_class = choose_writer(out, format or ("tsv" if is_standard_output(out) else None))
     if not issubclass(writer_class, TableWriter):
-        tabular = (name for name, each in _WRITERS.items() if issubclass(each, TableWriter))
+        tabular = (name for name, path in _WRITERS.items() if issubclass(_writer_class(path), TableWriter))
         raise UsageError(f"this format holds only mentions; choose {', '.join(tabular)}")
     with _open_stream(out, ()) as stream, writer_class(stream, columns) as writer:
         yield writer
 
 
+class _WithoutControlCharacters(io.RawIOBase):
+    """Standard output on a terminal, which would obey the escape codes in a user's text."""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        sys.stdout.buffer.write(_CONTROL_CHARACTER.sub("\ufffd".encode(), data))
+        return len(data)
+
+
 @contextmanager
-def _open_stream(out: StrPath | None, inputs: Iterable[StrPath]) -> Iterator[BinaryIO]:
+def _open_stream(
+    out: StrPath | None, inputs: Iterable[StrPath], *, has_styles: bool = False
+) -> Iterator[BinaryIO]:
     if out is None or is_standard_output(out):
         sys.stdout.flush()
-        yield sys.stdout.buffer
+        is_guarded = sys.stdout.isatty() and not has_styles  # the table for people guards its own cells
+        yield cast(BinaryIO, _WithoutControlCharacters()) if is_guarded else sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
     if Path(out).is_file() and any(path != STANDARD_STREAM and Path(out).samefile(path) for path in inputs):

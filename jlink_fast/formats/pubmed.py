@@ -1,14 +1,12 @@
 """PubMed XML: baseline and update files, E-utilities results, books, and the layout used until 2016."""
 
-import re
 from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from jlink_fast.errors import JLinkError
-from jlink_fast.formats.document import BadRecord, Document, Record
+from jlink_fast.formats.document import BadRecord, Document, Record, citation_text, year_in
 from jlink_fast.formats.xml_records import Block, XmlRecords, text_of
 
 
@@ -18,7 +16,6 @@ class _Layout(NamedTuple):
     date: str  # from there to the date of publication
 
 
-_SETS = ("PubmedArticleSet", "MedlineCitationSet", "PubmedBookArticleSet", "BookDocumentSet")
 _DELETIONS = ("DeleteCitation", "DeleteDocument")
 _LAYOUTS = {
     "PubmedArticle": _Layout("MedlineCitation", "Article", "Journal/JournalIssue/PubDate"),
@@ -26,9 +23,7 @@ _LAYOUTS = {
     "PubmedBookArticle": _Layout("BookDocument", "", "Book/PubDate"),
     "BookDocument": _Layout("", "", "Book/PubDate"),
 }
-_OTHER_XML = {"collection": "BioC XML", "article": "JATS XML", "pmc-articleset": "JATS XML"}
 _MAX_VERSION = 2**15 - 1
-_YEAR = re.compile("[0-9]{4}")  # also the first in a MedlineDate, such as "1998 Dec-1999 Jan"
 
 _Found = tuple[int, Document | str]  # a tag, and the document or the fault that is there
 
@@ -36,9 +31,7 @@ _Found = tuple[int, Document | str]  # a tag, and the document or the fault that
 def read_records(stream: BinaryIO, name: str) -> Iterator[Record]:
     """Citations, deletions and bad records, in the file's order."""
     xml = XmlRecords(stream, name)
-    if xml.root not in _SETS:
-        kind = _OTHER_XML.get(xml.root, f"XML with the root <{xml.root[:80]}>")
-        raise JLinkError(f"{name}: {kind} is not read; give PubMed XML, PubTator or plain text")
+    xml.require_root("pubmed")
     for block in xml.blocks():
         for tag, found in sorted(_read_block(block), key=itemgetter(0)):
             if isinstance(found, str):
@@ -94,9 +87,9 @@ def _citations(block: Block, records: np.ndarray, layout: _Layout) -> Iterator[_
         elif isinstance(key := _key(pmids[0]), str):
             yield tag, key
         else:
-            text, title_end, labels = _text(titles, sections)
-            year = _YEAR.search(text_of(years[0])) if years else None
-            yield tag, Document(*key, text, title_end, labels, int(year[0]) if year else None)
+            labelled = [(section.get("Label", "").strip(), text_of(section)) for section in sections]
+            text, title_end, labels = citation_text(text_of(titles[0]) if titles else "", labelled)
+            yield tag, Document(*key, text, title_end, labels, year_in(text_of(years[0])) if years else None)
 
 
 def _key(pmid: Any) -> tuple[str, int] | str:
@@ -107,19 +100,3 @@ def _key(pmid: Any) -> tuple[str, int] | str:
     if not (version.isdecimal() and len(version) <= 5 and int(version) <= _MAX_VERSION):
         return f"PMID {doc_id[:20]!r} has the Version {version[:20]!r}; write a small number"
     return doc_id, int(version)
-
-
-def _text(titles: list[Any], sections: list[Any]) -> tuple[str, int, tuple[tuple[int, int], ...]]:
-    """The text, the end of its title, and the spans of its labels."""
-    title = text_of(titles[0]) if titles else ""
-    parts, labels = [title] if title else [], []
-    start = len(title) + len(parts)
-    for section in sections:
-        if body := text_of(section):
-            label = section.get("Label", "").strip()
-            if label and label != "UNLABELLED":
-                labels.append((start, start + len(label) + 1))
-                body = f"{label}: {body}"
-            parts.append(body)
-            start += len(body) + 1
-    return " ".join(parts), len(title), tuple(labels)

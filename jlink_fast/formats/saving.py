@@ -1,7 +1,7 @@
 """Writing mentions that a Python caller holds."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -19,29 +19,46 @@ def write(
     out: StrPath | None = None,
     *,
     format: str | None = None,
-    documents: Batches | None = None,
+    documents: Any = None,
 ) -> None:
     """Writes the result of `annotate` or `pipe` to a file, or to standard output.
 
-    `format` is "parquet", "jsonl", "tsv" or "pubtator"; without it, the file's ending decides. PubTator
-    holds the texts, so it needs the `documents` that `read` gave, and is put together in memory.
+    `format` is "parquet", "jsonl", "tsv", "csv", "pubtator", "bioc.xml", "bioc.json" or "html"; without it,
+    the file's ending decides. The last four hold the texts, so they need the `documents` that were annotated,
+    in any form that `pipe` takes, and are put together in memory.
     """
     needs_documents = choose_writer(out, format).needs_text
     if needs_documents and documents is None:
         raise UsageError("this format holds the texts; pass documents=jlink_fast.read(...)")
     with open_writer(out, format) as writer:
         if needs_documents:
-            all_mentions = pa.concat_tables(_tables(mentions, schema.MENTIONS, "mentions"))
-            all_documents = pa.concat_tables(_tables(documents, schema.DOCUMENTS, "documents"))
-            writer.write(all_documents, all_mentions, _document_rows(all_documents, all_mentions))
+            writer.write(*paired(mentions, documents))
             return
         for table in _tables(mentions, schema.MENTIONS, "mentions"):
             writer.write(schema.DOCUMENTS.empty_table(), table, np.empty(0, np.int64))
 
 
+def paired(mentions: Batches, documents: Any) -> tuple[pa.Table, pa.Table, np.ndarray]:
+    """The documents, the mentions and each mention's document, as a `Writer` takes them."""
+    from jlink_fast.texts import batches_of  # which imports this package
+
+    all_mentions = pa.concat_tables(_tables(mentions, schema.MENTIONS, "mentions"))
+    all_documents = pa.concat_tables(_tables(batches_of(documents), schema.DOCUMENTS, "documents"))
+    rows, texts = _document_rows(all_documents, all_mentions), all_documents["text"].to_pylist()
+    columns = (all_mentions[name].to_pylist() for name in ("doc_id", "start_char", "end_char", "text"))
+    for row, doc_id, start, end, text in zip(rows.tolist(), *columns, strict=True):
+        if (texts[row] or "")[start:end] != text:
+            raise UsageError(
+                f"document {doc_id} does not have {text!r} at {start}; pass the documents that were annotated"
+            )
+    return all_documents, all_mentions, rows
+
+
 def _tables(batches: Batches, expected: pa.Schema, what: str) -> Iterable[pa.Table]:
     yield expected.empty_table()  # so that there is always something to concatenate
-    for batch in [batches] if isinstance(batches, pa.Table | pa.RecordBatch) else batches:
+    if hasattr(batches, "columns"):  # also a pandas or Polars DataFrame
+        batches = pa.table(batches)
+    for batch in [batches] if isinstance(batches, pa.Table) else batches:
         if not set(expected.names) <= set(getattr(batch, "column_names", ())):
             raise UsageError(f"{what} must be an Arrow table or batches with {', '.join(expected.names)}")
         yield pa.table(batch).select(expected.names).cast(expected)

@@ -22,6 +22,7 @@ _HEADINGS = {
     "concept_id": "Concept",
     "concept_name": "Name",
 }
+_CONTROLS = r"[\p{Cc}\x{202a}-\x{202e}\x{2066}-\x{2069}]"  # with those that reverse the text after them
 _WRAPPED = ("doc_id", "text", "concept_name")
 
 
@@ -58,4 +59,4 @@ class TerminalWriter(Writer):
 def _printable(column: pa.ChunkedArray) -> list[str]:
     """Without control characters, which a terminal would obey."""
     on_one_line = pc.replace_substring_regex(column.cast(pa.string()), r"[\s\p{Z}]+", " ")
-    return pc.replace_substring_regex(on_one_line, r"\p{Cc}", "\ufffd").fill_null("-").to_pylist()
+    return pc.replace_substring_regex(on_one_line, _CONTROLS, "\ufffd").fill_null("-").to_pylist()

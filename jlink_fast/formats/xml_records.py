@@ -1,7 +1,6 @@
 """Streaming an XML file that is a list of records. Every byte is checked, but no tree is built."""
 
 import codecs
-import io
 import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
@@ -9,13 +8,19 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from lxml import etree
 
-from jlink_fast.errors import JLinkError
+from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats import limits
+from jlink_fast.formats.encoding import canonical_encoding
+from jlink_fast.formats.files import malformed
 from jlink_fast.formats.xml_tags import Tags
 
 BLOCK_BYTES = 1 << 21
 _OPENING_BYTES = 1 << 16
-_REMEDY = "download or export it again"
+_ROOTS = {
+    "pubmed": ("PubmedArticleSet", "MedlineCitationSet", "PubmedBookArticleSet", "BookDocumentSet"),
+    "jats": ("article", "pmc-articleset"),
+    "bioc": ("collection",),
+}
 _ENCODING = re.compile(rb"""<\?xml\s[^>]*?\sencoding\s*=\s*["']([^"'>]*)["']""")
 _MISCELLANY = rb"(?:\s|<!--.*?-->|<\?.*?\?>)*+"
 _QUOTED = rb"""(?:[^"'<>\[]|"[^"]*"|'[^']*')*+"""
@@ -51,6 +56,13 @@ class Block(NamedTuple):
         parser = etree.XMLParser(recover=True, remove_comments=True, remove_pis=True, **_PARSER_OPTIONS)
         return list(etree.fromstring(b"".join([b"<_>", *self.tags.sources(elements), b"</_>"]), parser))
 
+    def placed_records(self) -> Iterator[tuple[str, Any]]:
+        """Each record as lxml's element, after its file and line."""
+        line, before = self.first_line, 0
+        for offset, element in zip(self.tags.offsets[self.records], self.parse(self.records), strict=True):
+            line, before = line + self.tags.data.count(b"\n", before, offset), offset
+            yield f"{self.file_name}, line {line}", element
+
 
 class XmlRecords:
     """`root` is the root element's name, known before any record is read."""
@@ -74,6 +86,20 @@ class XmlRecords:
         if doctype := prologue["doctype"]:
             start, end = prologue.span("doctype")
             self._prologue = opening[:start] + b"\n" * doctype.count(b"\n") + opening[end : root.end()]
+
+    def format(self) -> str:
+        for format, roots in _ROOTS.items():
+            if self.root in roots:
+                return format
+        raise JLinkError(
+            f"{self._name}: XML with the root <{self.root[:80]}> is not read; give PubMed XML, JATS or BioC"
+        )
+
+    def require_root(self, format: str) -> None:
+        if (found := self.format()) != format:
+            raise JLinkError(
+                f"{self._name}: this XML is {found}, not {format}; check the file and its format"
+            )
 
     def blocks(self) -> Iterator[Block]:
         line, rest, chunk = 1 + self._prologue.count(b"\n"), b"", self._content
@@ -105,8 +131,8 @@ class XmlRecords:
         if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             encoding = "utf-16"
         try:
-            encoding = codecs.lookup(io.TextIOWrapper(io.BytesIO(), encoding).encoding).name
-        except (LookupError, ValueError):
+            encoding = canonical_encoding(encoding)
+        except UsageError:
             raise JLinkError(
                 f"{self._name}, line 1: {encoding[:40]!r} is no known encoding; save the file as UTF-8"
             ) from None
@@ -143,20 +169,24 @@ class XmlRecords:
         try:
             etree.fromstring(document, parser) if is_whole else parser.feed(document)
         except etree.XMLSyntaxError as error:
-            reason = str(error.msg).partition(", line ")[0]
-            raise self._malformed((error.lineno or 1) + lines_left_out, reason) from error
+            raise self._malformed((error.lineno or 1) + lines_left_out, str(error.msg)) from error
         for fault in parser.error_log.filter_from_errors():  # lxml lets an undeclared prefix pass
             raise self._malformed(fault.line + lines_left_out, fault.message)
 
     def _malformed(self, line: int, reason: str) -> JLinkError:
-        # libxml2's own line numbers count from the block.
-        reason = re.sub(r" line \d+", "", " ".join(reason.split())[:200])
-        place = f"{self._name}, line {line}"
-        if entity := re.fullmatch("Entity '(.*)' not defined", reason):
-            return JLinkError(
-                f"{place}: the entity &{entity[1]}; is never expanded; write the character itself"
-            )
-        return JLinkError(f"{place}: the XML is malformed or cut short ({reason}); {_REMEDY}")
+        return malformed_xml(f"{self._name}, line {line}", reason)
+
+
+def malformed_xml(place: str, reason: str) -> JLinkError:
+    """`reason` is libxml2's, whose own line numbers may count from a block."""
+    reason = re.sub(r" line \d+", "", " ".join(reason.partition(", line ")[0].split())[:200])
+    if entity := re.fullmatch("Entity '(.*)' not defined", reason):
+        return unexpanded_entity(place, f"&{entity[1]};")
+    return malformed(place, "XML", reason)
+
+
+def unexpanded_entity(place: str, entity: str) -> JLinkError:
+    return JLinkError(f"{place}: the entity {entity} is never expanded; write the character itself")
 
 
 class _NoTree:
@@ -169,10 +199,7 @@ class _NoTree:
 def _excess(block: Block, bounds: np.ndarray) -> JLinkError | None:
     tags = block.tags
     for tag in np.flatnonzero(tags.open_after >= limits.NESTING)[:1]:  # the root is one more
-        return JLinkError(
-            f"{block.place(tags.offsets[tag])}: elements are nested over the limit of {limits.NESTING} deep; "
-            "mend or remove the record"
-        )
+        return limits.nested_too_deep(block.place(tags.offsets[tag]), "elements")
     starts = np.append(0, tags.offsets[bounds])
     for start in starts[np.diff(starts, append=len(tags.data)) > limits.RECORD_BYTES]:
         return limits.over_limit(block.place(start), "a record", limits.RECORD_BYTES)

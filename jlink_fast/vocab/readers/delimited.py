@@ -1,18 +1,12 @@
 """Rows of TSV and CSV files, as databases publish them and as spreadsheets save them."""
 
-import csv
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from jlink_fast.errors import JLinkError
+from jlink_fast.formats.cells import Line, Row, heading_key, split_cells
 
-Line = tuple[int, str]
-Row = tuple[int, list[str]]
-
-HEAD_LINES = 100  # searched for a header; CTD's notice takes about 30
-TITLE_LINES = 3  # the most that are passed over where no header says what they are
 _DELIMITER = re.compile("[\t,;]")
 _QUOTED_CELL = re.compile(r' *"((?:[^"]|"")*)" *')
 # NCBI's header until 2016: headings joined by spaces, above tab-separated rows.
@@ -23,10 +17,6 @@ class Header(NamedTuple):
     line: int
     delimiter: str
     keys: list[str]  # as `heading_key` spells them
-
-
-def heading_key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading).lower()
 
 
 def is_content(line: str) -> bool:
@@ -51,7 +41,7 @@ def rows_below(header: Header, head: list[Line], rest: Iterable[Line], name: str
     """Stripped cells, without empty rows, comments, and the header that joined files repeat."""
     lines = chain(head[header.line :], rest)
     first_key = header.keys[:1]
-    for number, row in split_rows(lines, header.delimiter, header.line + 1, name):
+    for number, row in split_rows(lines, header.delimiter, name):
         cells = [cell.strip() for cell in row]
         if not any(cells) or cells[0].startswith("#"):
             continue
@@ -66,28 +56,14 @@ def first_delimiter(line: str) -> str | None:
     return found[0] if found else None
 
 
-def split_rows(lines: Iterable[Line], delimiter: str, first_line: int, name: str) -> Iterator[Row]:
+def split_rows(lines: Iterable[Line], delimiter: str, name: str) -> Iterator[Row]:
     if delimiter == "\t":
         # CTD never quotes and has quotation marks in its text, so only a wholly quoted cell is unquoted.
         for number, line in lines:
             row = line.split("\t")
             yield number, [_unquote(cell) for cell in row] if '"' in line else row
         return
-    rows = csv.reader(
-        (line.rstrip() + "\n" for _, line in lines),
-        delimiter=delimiter,
-        skipinitialspace=True,
-        strict=True,
-    )
-    number = first_line
-    try:
-        for row in rows:
-            yield number, row
-            number = first_line + rows.line_num
-    except csv.Error as error:
-        raise JLinkError(
-            f"{name}, line {number}: malformed CSV ({error}); check its quotation marks"
-        ) from error
+    yield from split_cells(lines, delimiter, name)
 
 
 def _unquote(cell: str) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 
 from jlink_fast.errors import JLinkError
-from jlink_fast.vocab.readers.delimited import Header, Line, find_header, is_content, rows_below
+from jlink_fast.formats.cells import Line
+from jlink_fast.vocab.readers.delimited import Header, find_header, is_content, rows_below
 from jlink_fast.vocab.readers.gene_ids import parse_gene_id, parse_taxon
 from jlink_fast.vocab.readers.merging import Concept, vocabulary_of
 

@@ -11,18 +11,9 @@ import pyarrow as pa
 
 from jlink_fast import schema
 from jlink_fast.errors import JLinkError, UsageError
+from jlink_fast.formats.cells import HEAD_LINES, TITLE_LINES, Line, heading_key
 from jlink_fast.formats.files import StrPath, display_name, numbered_lines, open_input
-from jlink_fast.vocab.readers.delimited import (
-    HEAD_LINES,
-    TITLE_LINES,
-    Header,
-    Line,
-    find_header,
-    first_delimiter,
-    heading_key,
-    is_content,
-    rows_below,
-)
+from jlink_fast.vocab.readers.delimited import Header, find_header, first_delimiter, is_content, rows_below
 from jlink_fast.vocab.readers.gene_ids import HUMAN, gene_curie
 from jlink_fast.vocab.readers.retired import with_retired_ids
 

@@ -6,6 +6,7 @@ from typing import Any, BinaryIO
 from lxml import etree
 
 from jlink_fast.errors import JLinkError
+from jlink_fast.formats.xml_records import malformed_xml, unexpanded_entity
 from jlink_fast.vocab.readers.mesh_types import MeshRecord
 
 # The paths to each kind of record's id and name.
@@ -21,11 +22,7 @@ def read_mesh_records(stream: BinaryIO, name: str) -> list[MeshRecord]:
     try:
         records = list(_records(stream, name))
     except etree.XMLSyntaxError as error:
-        reason = " ".join(str(error.msg).partition(", line ")[0].split())
-        raise JLinkError(
-            f"{name}, line {error.lineno or 1}: the XML is malformed or cut short ({reason}); "
-            "download it again"
-        ) from error
+        raise malformed_xml(f"{name}, line {error.lineno or 1}", str(error.msg)) from error
     if not records:
         raise JLinkError(
             f"{name}: XML without MeSH records; give NLM's desc or supp file, or an ontology in OBO format"
@@ -52,7 +49,7 @@ def _records(stream: BinaryIO, name: str) -> Iterator[MeshRecord]:
 
 def _record(element: Any, place: str) -> MeshRecord:
     for entity in element.iter(etree.Entity):
-        raise JLinkError(f"{place}: the entity {entity.text} is never expanded; write the character itself")
+        raise unexpanded_entity(place, entity.text)
     ids, names = (_texts(element, path) for path in _RECORD_PATHS[element.tag])
     if not (ids and names):
         raise JLinkError(f"{place}: a record lacks its id or its name; mend or remove the record")

@@ -10,7 +10,7 @@ import fastobo  # type: ignore[import-untyped]
 import pyarrow as pa
 
 from jlink_fast.errors import JLinkError
-from jlink_fast.vocab.readers.delimited import Line
+from jlink_fast.formats.cells import Line
 from jlink_fast.vocab.readers.merging import Concept, vocabulary_of
 
 logger = logging.getLogger(__name__)

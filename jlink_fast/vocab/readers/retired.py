@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from jlink_fast.errors import JLinkError
+from jlink_fast.formats.cells import HEAD_LINES
 from jlink_fast.formats.files import StrPath, display_name, numbered_lines, open_input
-from jlink_fast.vocab.readers.delimited import HEAD_LINES, find_header, rows_below
+from jlink_fast.vocab.readers.delimited import find_header, rows_below
 from jlink_fast.vocab.readers.gene_ids import parse_gene_id
 from jlink_fast.vocab.readers.merging import merge_rows
 

@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from jlink_fast import schema
 from jlink_fast.errors import JLinkError
+from jlink_fast.formats.cells import Line, heading_key
 from jlink_fast.formats.identifiers import to_curie
-from jlink_fast.vocab.readers.delimited import Line, first_delimiter, heading_key, split_rows
+from jlink_fast.vocab.readers.delimited import first_delimiter, split_rows
 from jlink_fast.vocab.readers.gene_ids import parse_taxon
 from jlink_fast.vocab.readers.merging import LIST_FIELDS, SINGLE_FIELDS, merge_rows
 
@@ -106,7 +107,7 @@ def _read_cells(lines: Iterator[Line], layout: _Layout, name: str) -> list[str]:
     id_column, name_column = layout.fields.index("concept_id"), layout.fields.index("name")
     taxon_column = layout.fields.index("taxon_id") if "taxon_id" in layout.fields else None
     cells: list[str] = []
-    for number, row in split_rows(lines, layout.delimiter, layout.first_line, name):
+    for number, row in split_rows(lines, layout.delimiter, name):
         row += [""] * (width - len(row))
         concept_id = row[id_column].strip()
         if row[0].startswith("#") and (id_column == 0 or not _ID_SHAPE.fullmatch(concept_id)):

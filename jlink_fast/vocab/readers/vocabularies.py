@@ -7,8 +7,8 @@ from itertools import chain, islice
 import pyarrow as pa
 
 from jlink_fast.errors import JLinkError
+from jlink_fast.formats.cells import HEAD_LINES
 from jlink_fast.formats.files import StrPath, display_name, numbered_lines, open_input
-from jlink_fast.vocab.readers.delimited import HEAD_LINES
 from jlink_fast.vocab.readers.gene_info import find_gene_header, read_gene_info
 from jlink_fast.vocab.readers.merging import merge_vocabularies
 from jlink_fast.vocab.readers.mesh_types import MeshRecord, mesh_vocabulary

@@ -1,35 +1,51 @@
-"""Mentions as tab-separated values, quoted as in CSV where a value needs it."""
+"""Mentions as TSV and CSV, quoted where a value needs it."""
 
-from typing import BinaryIO
+from typing import BinaryIO, ClassVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from jlink_fast import schema
 from jlink_fast.formats.columns import escape_where, join_rows
 from jlink_fast.formats.writer import TableWriter
 
 _HEADER_BYTES = 1 << 12
+# What a spreadsheet would run. Apostrophes before it count too, so that adding one can be undone.
+_FORMULA = r"['\s]*[=+@-]"
 
 
 class TsvWriter(TableWriter):
+    delimiter: ClassVar[str] = "\t"
+
     def __init__(self, stream: BinaryIO, columns: pa.Schema = schema.MENTIONS) -> None:
         super().__init__(stream, columns)
         # Held back, so that a run that fails at once prints nothing that looks like an empty result.
-        self._header = ("\t".join(self.columns.names) + "\n").encode()
+        self._header = (self.delimiter.join(self.columns.names) + "\n").encode()
 
     def write_rows(self, rows: pa.Table) -> None:
         # Arrow's own writer quotes every string or none, and neither suits `cut` and `grep`.
         pieces = []
         for name in self.columns.names:
-            values = escape_where(rows[name].cast(pa.string()), r'["\t\r\n]', _quote)
-            pieces += [values.fill_null(""), "\t"]
+            pieces += [self._cells(rows[name]).fill_null(""), self.delimiter]
         self.stream.write(self._header + join_rows([*pieces[:-1], "\n"]))
         self._header = b""
 
     def finish(self) -> None:
         self.stream.write(self._header)
+
+    def _cells(self, column: pa.ChunkedArray) -> pa.Array:
+        return escape_where(column.cast(pa.string()), r'["\t\r\n]', _quote)
+
+
+class CsvWriter(TsvWriter):
+    """For spreadsheets, which take a cell that starts with an apostrophe for text."""
+
+    delimiter = ","
+
+    def _cells(self, column: pa.ChunkedArray) -> pa.Array:
+        if column.type == pa.string():
+            column = pc.replace_substring_regex(column, f"^({_FORMULA})", r"'\1", max_replacements=1)
+        return escape_where(column.cast(pa.string()), r'[",;\t\r\n]', _quote)
 
 
 def _quote(value: str) -> str:
@@ -38,13 +54,16 @@ def _quote(value: str) -> str:
 
 def read_mentions(data: pa.NativeFile) -> pa.Table:
     """Also reads what a spreadsheet makes of our file: padded cells, another case, empty rows."""
+    import pyarrow.csv
+
     header, _, _ = data.read(_HEADER_BYTES).decode("utf-8-sig", "replace").lstrip().partition("\n")
-    names = [name.strip(' "\r').lower() for name in header.split("\t")]
+    delimiter = max("\t,;", key=header.count)
+    names = [name.strip(' "\r').lower() for name in header.split(delimiter)]
     data.seek(0)
     cells = pyarrow.csv.read_csv(
         data,
         read_options=pyarrow.csv.ReadOptions(column_names=names),
-        parse_options=pyarrow.csv.ParseOptions(delimiter="\t", newlines_in_values=True),
+        parse_options=pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
         # No word means null: "NA" is a mention of sodium or noradrenaline.
         convert_options=pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     ).slice(1)
@@ -54,5 +73,9 @@ def read_mentions(data: pa.NativeFile) -> pa.Table:
     for field in schema.MENTIONS:
         if names.count(field.name) == 1:
             values = cells[field.name] if field.name == "text" else pc.utf8_trim_whitespace(cells[field.name])
+            if delimiter != "\t":
+                values = pc.replace_substring_regex(values, f"^'({_FORMULA})", r"\1", max_replacements=1)
+            if field.name == "score":  # a decimal comma comes with the semicolons
+                values = pc.replace_substring(values, ",", ".")
             columns[field.name] = pc.if_else(pc.equal(values, ""), None, values).cast(field.type)
     return pa.table(columns)

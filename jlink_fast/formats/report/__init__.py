@@ -1,0 +1,1 @@
+"""The result as one self-contained web page, for a file or a notebook."""

@@ -1,0 +1,62 @@
+"""The report's table of concepts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from jlink_fast.formats.report.markup import external_link, text_to_html
+from jlink_fast.formats.spans import Link
+
+_PAGES = {
+    re.compile("MESH:([CD][0-9]+)"): "https://meshb.nlm.nih.gov/record/ui?ui=",
+    re.compile("NCBIGene:([0-9]+)"): "https://www.ncbi.nlm.nih.gov/gene/",
+}
+_USUAL_TYPES = ("Disease", "Chemical", "Gene")  # styled alike in every report
+_STYLES_FOR_OTHER_TYPES = 3
+
+
+class ConceptTable:
+    """Numbers the concepts as they come. A type's unlinked mentions count as one concept."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[tuple[str, str | None, str | None], int] = {}
+        self._other_types: list[str] = []
+        self._documents = Counter[int]()
+
+    @property
+    def linked_count(self) -> int:
+        return sum(concept_id is not None for _, concept_id, _ in self._numbers)
+
+    def number(self, entity_type: str, link: Link) -> int:
+        return self._numbers.setdefault((entity_type, link.concept_id, link.concept_name), len(self._numbers))
+
+    def count_document(self, numbers: Iterable[int]) -> None:
+        self._documents.update(numbers)
+
+    def style(self, entity_type: str) -> str:
+        if entity_type in _USUAL_TYPES:
+            return f"t{_USUAL_TYPES.index(entity_type)}"
+        if entity_type not in self._other_types:
+            self._other_types.append(entity_type)
+        return f"t{len(_USUAL_TYPES) + self._other_types.index(entity_type) % _STYLES_FOR_OTHER_TYPES}"
+
+    def rows(self) -> Iterator[str]:
+        """The commonest first, and the unlinked last."""
+        for (entity_type, concept_id, name), number in sorted(
+            self._numbers.items(),
+            key=lambda item: (item[0][1] is None, -self._documents[item[1]], (item[0][2] or "").casefold()),
+        ):
+            yield (
+                f'<tr id="c{number}"><td><button aria-pressed="false">'
+                f"{text_to_html(name or concept_id or 'Not linked')}</button>"
+                f'<span class="id">{_id_to_html(concept_id or "")}</span>'
+                f'<td><span class="type {self.style(entity_type)}">{text_to_html(entity_type)}</span>'
+                f"<td>{self._documents[number]:,}\n"
+            )
+
+
+def _id_to_html(concept_id: str) -> str:
+    for pattern, address in _PAGES.items():
+        if found := pattern.fullmatch(concept_id):
+            return external_link(address + found[1], concept_id)
+    return text_to_html(concept_id)

@@ -1,0 +1,79 @@
+"""Putting the page together."""
+
+import base64
+import hashlib
+import logging
+import shutil
+from importlib.resources import files
+from string import Template
+from tempfile import SpooledTemporaryFile
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from jlink_fast.formats.report.article import article_html
+from jlink_fast.formats.report.concepts import ConceptTable
+from jlink_fast.formats.spans import with_spans
+from jlink_fast.formats.writer import Writer
+
+logger = logging.getLogger(__name__)
+
+_MANY_DOCUMENTS = 5000
+_BYTES_IN_MEMORY = 32_000_000
+
+
+class ReportWriter(Writer):
+    needs_text = True
+
+    def __init__(self, stream: BinaryIO) -> None:
+        super().__init__(stream)
+        # Held back, as the table of concepts comes first for a keyboard or a screen reader.
+        self._articles = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        self._concepts = ConceptTable()
+        self._document_count = self._mention_count = 0
+
+    def write(self, documents: pa.RecordBatch, mentions: pa.Table, document_rows: np.ndarray) -> None:
+        for each in with_spans(documents, mentions, document_rows):
+            self._articles.write(article_html(*each, self._concepts).encode())
+        if self._document_count <= _MANY_DOCUMENTS < self._document_count + len(documents):
+            logger.warning(
+                "a report of over %d documents opens slowly; a table suits so many", _MANY_DOCUMENTS
+            )
+        self._document_count += len(documents)
+        self._mention_count += len(mentions)
+
+    def finish(self) -> None:
+        style, script = _resource("page.css"), _resource("page.js")
+        counts = {
+            "document": self._document_count,
+            "mention": self._mention_count,
+            "concept": self._concepts.linked_count,
+        }
+        values = {
+            "style": style,
+            "script": script,
+            "style_hash": _hash(style),
+            "script_hash": _hash(script),
+            "summary": ", ".join(f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items()),
+            "concepts": "".join(self._concepts.rows()),
+        }
+        before, after = (
+            Template(half).substitute(values) for half in _resource("page.html").split("$articles")
+        )
+        self.stream.write(before.encode())
+        self._articles.seek(0)
+        shutil.copyfileobj(self._articles, self.stream)
+        self.stream.write(after.encode())
+
+    def close(self) -> None:
+        self._articles.close()
+
+
+def _resource(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    """Lets the page's policy allow this script or style and no other."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
