@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint data
 
 demo: $(VENV)/.installed
 	$(BIN)/jlink-fast annotate data/example.xml
@@ -14,6 +14,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+data: $(VENV)/.installed-dev
+	$(BIN)/python -m benchmarks.download
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
