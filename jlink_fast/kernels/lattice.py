@@ -53,6 +53,7 @@ SPAN = record(
     listed_species=np.int32,  # those that it is said to be of together, as in "in mouse and human";
     taxon=np.int32,  # and the one that it must be of, ANY_TAXON or NO_TAXON
     sentence=np.int32,
+    rodent_case=np.int8,  # how many of the document's gene symbols are written like "Sox2": few, some or most
     defined=np.int8,
     members=np.int8,  # of a gene: how many of "1", "2", "a" and "alpha" would make it a name, as of a family
     has_bundle=np.bool_,  # one of its options has several concepts
@@ -142,7 +143,7 @@ def _describe_spans(text: Text, findings: Findings, proposals: np.ndarray, spans
         span.repeats, span.long_form, span.short_form_odds = 0, MISSING, NO_ODDS
         span.defined, span.fits_definition, span.bracketed = NOT_DEFINED, False, MISSING
         span.near_species = span.sentence_species = span.document_species = 0
-        span.main_species = span.listed_species = span.sentence = 0
+        span.main_species = span.listed_species = span.sentence = span.rodent_case = 0
         span.taxon, span.members = ANY_TAXON, 0
         if is_likely(span) and text.words[text.tokens[span.first - 1].word].opened:
             _mark_bracketed(spans, number)

@@ -26,7 +26,9 @@ def extend_lists(text: Text, dictionary: Dictionary, bags: Bags, proposals: np.n
             or not 0 < proposal.last - proposal.first <= MAX_SPAN_WORDS - MAX_PARTS - 2
         ):
             continue
-        token = int64(proposal.last)
+        token = int64(proposal.first + 1)  # the end of the first item
+        while token < proposal.last and _next_item(text, token)[0] == MISSING:
+            token += 1
         model = text.words[text.tokens[token].word]
         if not model.is_code:
             continue
@@ -47,7 +49,7 @@ def extend_lists(text: Text, dictionary: Dictionary, bags: Bags, proposals: np.n
             ):
                 break
             if is_last:
-                if not _counts_something(text, token):
+                if token > proposal.last and not _counts_something(text, token):
                     proposal.last, proposal.match = token, MISSING
                 break
 

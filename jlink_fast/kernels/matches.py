@@ -121,6 +121,8 @@ def _find_matches(
                 match.first, match.last, match.name, match.definition = first, last, name, definition
                 count += 1
             following = traits_at(text, last + 1)
+            if following & IS_GAP and ord("<") <= text.words[text.tokens[last + 1].word].mark <= ord(">"):
+                break  # "OR = 1.8" is no olfactory receptor
             last += 2 if following & IS_GAP else 1
             may_be_short = words < MAX_SHORT_FORM_WORDS and following & IS_GLUE != 0
             if last >= end or not (continues(node) or may_be_short):

@@ -5,10 +5,12 @@ import numpy as np
 from jlink_fast.kernels.cues import CONJUNCTION, FIRST_SPECIES, REAGENT, SPECIES_TAXA, SUBJECT_SPECIES, WHERE
 from jlink_fast.kernels.dictionary import ANY_TAXON, NO_TAXON, Dictionary
 from jlink_fast.kernels.jit import Record, helper, int64, kernel
+from jlink_fast.kernels.lattice import is_likely
 from jlink_fast.kernels.tokenise import EDGE, Text, traits_at
 from jlink_fast.kernels.words import IS_NOTABLE, MAY_END_SENTENCE
 
 SPECIES = len(SPECIES_TAXA)
+_MAX_SYMBOL_LETTERS = 6
 
 
 @helper
@@ -65,7 +67,9 @@ def survey_species(
         if not has_gene:
             continue
         named, main, studied = _read_sentences(text, spans[start:end], tally)
+        rodent_case = _weigh_case(text, dictionary, spans[start:end])
         for span in spans[start:end]:
+            span.rodent_case = rodent_case
             if not dictionary.types[span.type].has_taxa:
                 span.sentence_species = span.listed_species = 0
             elif forced_taxon != ANY_TAXON:
@@ -75,6 +79,17 @@ def survey_species(
             else:
                 span.document_species, span.main_species = named, main
                 _decide_species(text, span, int64(dictionary.types[span.type].species), studied)
+
+
+@helper
+def _weigh_case(text: Text, dictionary: Dictionary, spans: np.ndarray) -> int:
+    symbols = capitalised = 0
+    for span in spans:
+        if is_likely(span) and dictionary.types[span.type].has_taxa and span.letters <= _MAX_SYMBOL_LETTERS:
+            word = text.words[text.tokens[span.first].word]
+            symbols += 1
+            capitalised += not word.all_capitals and text.spellings[word.shape_start] == ord("A")
+    return (3 * capitalised > symbols) + (3 * capitalised > 2 * symbols)
 
 
 @helper

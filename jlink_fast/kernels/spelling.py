@@ -18,6 +18,11 @@ def packed(text: str) -> np.uint64:
 _IES, _OUR, _SULPH = map(packed, ("ies", "our", "sulph"))
 _SIBILANT_PLURALS = tuple(map(packed, ("shes", "sses")))
 _NOT_PLURAL = tuple(map(packed, ("ss", "us", "is")))
+_COMMON_ELEMENTS = (
+    "H B C N O F P S K I V Li Na Mg Al Si Cl Ca Ti Cr Mn Fe Co Ni Cu Zn As Se Br Sr Zr Mo Ag Cd Sn Ba Ce Gd "
+    "Pt Au Hg Pb"
+)
+_ELEMENTS = tuple(map(packed, _COMMON_ELEMENTS.split()))
 _DIGRAPHS = tuple(map(packed, ("ae", "oe")))
 
 
@@ -78,3 +83,15 @@ def write_shape(word: Record, token: np.ndarray, characters: np.ndarray, spellin
             spellings[end] = ord("0") if kind == DIGIT else letter
             end += 1
     word.shape_end = end
+
+
+@helper
+def count_elements(token: np.ndarray) -> int:
+    """Of a word that is nothing but element symbols, as "NaCl" is; else 0."""
+    position, count = 0, 0
+    while position < len(token) and count < _MAX_SHAPE_BYTES:
+        width = 2 if position + 1 < len(token) and token[position + 1] >= ord("a") else 1
+        position, count = position + width, count + 1
+        if ending(token, position, width) not in _ELEMENTS:
+            return 0
+    return count if position == len(token) else 0

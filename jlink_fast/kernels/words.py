@@ -8,7 +8,14 @@ from jlink_fast.kernels.characters import GREEK, LOWER, SPACE, UPPER, Character,
 from jlink_fast.kernels.cues import ACRONYM_SPECIES, FIRST_SPECIES, INTERACTION, NO_CUE, cue_of
 from jlink_fast.kernels.hashing import BYTE_BASE, ONE, empty_table, mix, polynomial
 from jlink_fast.kernels.jit import Record, helper, int64, record, subroutine
-from jlink_fast.kernels.spelling import MAX_ACRONYM_LETTERS, ending, packed, reduce_to_stem, write_shape
+from jlink_fast.kernels.spelling import (
+    MAX_ACRONYM_LETTERS,
+    count_elements,
+    ending,
+    packed,
+    reduce_to_stem,
+    write_shape,
+)
 from jlink_fast.kernels.variants import write_variant
 
 _MAX_GAP_BYTES = 5
@@ -30,6 +37,7 @@ WORD = record(
     cue=np.int8,
     mark=np.uint8,  # a gap's first character that is not white space
     is_code=np.bool_,  # a number, a Greek letter, or one or two letters
+    elements=np.int8,
     is_plural=np.bool_,
     is_gap=np.bool_,
     is_stop=np.bool_,
@@ -98,6 +106,7 @@ def add_word(table: WordTable, token: np.ndarray, is_gap: bool, characters: np.n
         is_acronym = word.all_capitals and word.letters <= MAX_ACRONYM_LETTERS
         if word.cue >= FIRST_SPECIES and is_acronym and cleaned not in ACRONYM_SPECIES:  # "CATS" is a method
             word.cue = NO_CUE
+        word.elements = count_elements(token)
         word.is_plural = token[len(token) - 1] == ord("s") and spellings[word.shape_start - 1] != ord("s")
     write_variant(word, spellings)
     word.stem_polynomial = polynomial(spellings, word.stem_start, word.shape_start)

@@ -12,6 +12,7 @@ EVIDENCE = TEMPLATE.feature("nearness of its own, of another known one", NUMBER,
 TAXON = TEMPLATE.feature("taxon, any known species is named", NUMBER, NUMBER)
 MAIN = TEMPLATE.feature("its own is the main one, another known one is", NUMBER, NUMBER)
 CASE = TEMPLATE.feature("taxon, case, way", NUMBER, NUMBER, NUMBER)
+DOCUMENT_CASE = TEMPLATE.feature("taxon, symbols in rodents' case, species named", NUMBER, NUMBER, NUMBER)
 PREFIX = TEMPLATE.feature("taxon, prefix", NUMBER, TEXT)
 UNKNOWN_SUBJECT = TEMPLATE.feature(
     "foreign: nearness of a species that is no bystander, case", NUMBER, NUMBER
@@ -53,6 +54,14 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
     emit(sink, owner, EVIDENCE, _nearness(span, own), _nearness(span, others))
     emit(sink, owner, TAXON, option.taxon, span.document_species & known != 0)
     emit(sink, owner, MAIN, span.main_species & own != 0, span.main_species & others != 0)
+    emit(
+        sink,
+        owner,
+        DOCUMENT_CASE,
+        option.taxon,
+        span.rodent_case,
+        (span.document_species & own != 0) + 2 * (span.document_species & others != 0),
+    )
     emit(sink, owner, CASE, option.taxon, case, min(option.way, NAMESAKE + 1))
     start = int64(scene.text.words[scene.text.tokens[span.first].word].cleaned_start)
     if (case == 4 or option.way == PREFIXED) and scene.text.spellings[start] < 0x80:

@@ -17,6 +17,7 @@ GAP = TEMPLATE.feature("gap", TEXT)
 GAP_KIND = TEMPLATE.feature("gap has space, opens, closes", NUMBER, NUMBER, NUMBER)
 CLEANED = TEMPLATE.feature("cleaned", TEXT)
 ACRONYM = TEMPLATE.feature("acronym", TEXT)
+FORMULA = TEMPLATE.feature("element symbols, capitals", NUMBER, NUMBER)
 STEM = TEMPLATE.feature("stem", TEXT)
 SHAPE = TEMPLATE.feature("shape", TEXT)
 LENGTH = TEMPLATE.feature("length, capitals", NUMBER, NUMBER)
@@ -45,6 +46,8 @@ def describe_words(text: Text, dictionary: Dictionary, terms: Terms, first: int,
         emit(sink, owner, BIAS)
         emit(sink, owner, SHAPE, shape)
         emit(sink, owner, LENGTH, min(word.letters, 6) + min(word.letters, 15) // 3, word.all_capitals)
+        if word.elements:
+            emit(sink, owner, FORMULA, min(word.elements, 3), word.all_capitals)
         # "WAS" and "was" have nothing in common but their letters.
         is_acronym = word.all_capitals and 1 < word.letters <= MAX_ACRONYM_LETTERS
         _describe_use(sink, owner, dictionary, terms, word, shape, is_acronym)
