@@ -90,7 +90,7 @@ def test_the_command_starts_without_the_heavy_libraries():
         ("annotate note.txt --min-score 80", 2, "--min-score"),
         ("annotate note.txt --min-score high", 2, "--min-score"),
         ("annotate note.txt --types ,", 2, "--types"),
-        ("annotate note.txt --from bioc", 2, "bioc"),
+        ("annotate note.txt --from docx", 2, "docx"),
         ("annotate note.txt --to parquet", 2, "-o"),
         ("annotate note.txt -o out.xml", 2, "out.xml"),
         ("annotate note.txt -o dataset/ --to tsv", 2, "export"),
@@ -159,11 +159,34 @@ class TestWithAModel:
         for row in mentions.to_pylist():
             assert texts[row["doc_id"]][row["start_char"] : row["end_char"]] == row["text"]
 
-    @pytest.mark.parametrize("format", ["parquet", "jsonl", "tsv", "pubtator"])
+    @pytest.mark.parametrize(
+        "format", ["parquet", "jsonl", "tsv", "pubtator", "csv", "bioc.xml", "bioc.json"]
+    )
     def test_annotate_then_evaluate(self, run, format):
         assert run("annotate", "gold.pubtator", "-o", f"out.{format}")[0] == 0
         scores = json.loads(run("evaluate", "gold.pubtator", f"out.{format}", "--json")[1])
         assert [level["f1"] for levels in scores.values() for level in levels.values()] == [1, 1, 1, 1]
+
+    def test_a_spreadsheet_becomes_a_report(self, run, saved, tmp_path):
+        saved("notes.csv", f"Case;Note\r\nc1;Café: {SENTENCE}\r\n".encode("cp1252"))
+        options = ["--text-column", "Note", "--id-column", "Case", "--encoding", "cp1252"]
+        assert run("annotate", "notes.csv", *options, "-o", "report.html")[0] == 0
+        page = (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert "<header>c1</header><p>Café" in page
+        assert ">migraine</mark>" in page
+        assert run("annotate", "notes.csv", *options, "-o", "dataset/")[0] == 0
+        assert {row["doc_id"] for row in tsv_rows(run("export", "dataset")[1])} == {"c1"}
+
+    def test_link_and_explain_keep_a_users_text_as_text(self, run, saved, monkeypatch):
+        name = 'a\t"b"\r\x1b[2J'
+        rows = csv.reader(io.StringIO(run("link", name, "aspirin")[1], newline=""), delimiter="\t")
+        assert [row[0] for row in rows][1:] == [name, "aspirin"]
+        saved("names.tsv", "id\tname\nX:1\tzorbo\x1b[2Jmycin\n")
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+        assert "\\x1b[2J" in run("link", name)[1]
+        explained = run("explain", "--vocab", "Drug=names.tsv", "She took zorbo\x1b[2Jmycin.")[1]
+        assert "zorbo\\x1b[2Jmycin" in explained
+        assert "\x1b" not in explained
 
     def test_a_truncated_input_leaves_no_output(self, run, saved, tmp_path):
         saved("cut.xml", EXAMPLE.read_bytes()[:-100])

@@ -27,6 +27,13 @@ def test_csv_holds_no_formula_and_is_read_back(tmp_path):
         assert read_predictions(path).equals(mentions)
 
 
+def test_csv_is_read_back_as_a_spreadsheet_saves_it(saved):
+    content = "My results\r\n\r\nDoc ID;Start char;End char;Text;Score\r\n1;0.0;2;'-2;0,5\r\n;;;;\r\n"
+    assert read_predictions(saved("a.csv", content)).to_pylist() == [
+        {"doc_id": "1", "start_char": 0, "end_char": 2, "text": "-2", "score": 0.5}
+    ]
+
+
 def test_pubtator_keeps_its_columns(tmp_path):
     documents = [("a|t|\tb", "x|a|y\npain")]
     mentions = mentions_of(documents, ("y\npain", "My\ttype", "X:1|2\n3", "Pain"))

@@ -47,6 +47,13 @@ def test_columns_can_be_named_and_a_guess_is_told(saved, caplog):
         read_pairs(path, text_column="Notes")
 
 
+def test_a_pmid_that_a_spreadsheet_has_formatted(saved):
+    assert read_pairs(saved("a.csv", 'PMID,text\n"32,169,119",A\n1.234,B\n')) == [
+        ("32169119", "A"),
+        ("1234", "B"),
+    ]
+
+
 def test_prose_is_no_table(saved):
     prose = "We searched by title, abstract, and the keywords of each paper\nand found pain."
     assert read_pairs(saved("a.txt", prose)) == [("a.txt", prose)]

@@ -11,10 +11,10 @@ from jlink_fast.corpus import AnnotatedDocument, Annotation
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats import limits
 from jlink_fast.formats.cells import heading_key
-from jlink_fast.formats.corpora import report_misplaced
 from jlink_fast.formats.document import BadRecord, Document, Record, year_in
 from jlink_fast.formats.identifiers import parse_concept_ids
 from jlink_fast.formats.json_objects import Placed, read_objects
+from jlink_fast.formats.misplaced import report_misplaced
 from jlink_fast.formats.xml_records import XmlRecords
 
 logger = logging.getLogger(__name__)
@@ -199,6 +199,8 @@ def _infons(node: _Node) -> dict[str, str]:
 def _scalar(value: Any) -> str:
     if isinstance(value, list):
         return "|".join(_scalar(each) for each in value)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return str(value).strip() if isinstance(value, str | int) else ""
 
 

@@ -1,15 +1,10 @@
 """Annotated corpora, in PubTator or BioC."""
 
 import io
-import logging
-from collections.abc import Sequence
 
 from jlink_fast.corpus import AnnotatedDocument
-from jlink_fast.errors import JLinkError
 from jlink_fast.formats.detection import is_json, is_xml
 from jlink_fast.formats.files import StrPath, display_name, open_input
-
-logger = logging.getLogger(__name__)
 
 
 def read_corpus(path: StrPath) -> list[AnnotatedDocument]:
@@ -31,17 +26,3 @@ def parse_corpus(stream: io.BufferedReader, name: str) -> list[AnnotatedDocument
     from jlink_fast.formats import pubtator
 
     return pubtator.parse_corpus(stream, name)
-
-
-def report_misplaced(places: Sequence[str], corpus: Sequence[AnnotatedDocument], rule: str) -> None:
-    """`places` are those of the annotations whose text is not what their offsets mark."""
-    if not places:
-        return
-    total = sum(len(document.annotations) for document in corpus)
-    finding = (
-        f"{places[0]}: the text differs from what the offsets mark "
-        f"in {len(places):,} of {total:,} annotations"
-    )
-    if 2 * len(places) > total:
-        raise JLinkError(f"{finding}; offsets must count characters {rule}")
-    logger.warning("%s; the offsets are used", finding)

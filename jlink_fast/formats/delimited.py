@@ -1,15 +1,18 @@
 """Mentions as TSV and CSV, quoted where a value needs it."""
 
+import re
 from typing import BinaryIO, ClassVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast import schema
+from jlink_fast.formats.cells import heading_key
 from jlink_fast.formats.columns import escape_where, join_rows
 from jlink_fast.formats.writer import TableWriter
 
 _HEADER_BYTES = 1 << 12
+_HEADER = re.compile(rb"^(?=.*start.?char).*doc.?id.*", re.IGNORECASE | re.MULTILINE)
 # What a spreadsheet would run. Apostrophes before it count too, so that adding one can be undone.
 _FORMULA = r"['\s]*[=+@-]"
 
@@ -53,16 +56,19 @@ def _quote(value: str) -> str:
 
 
 def read_mentions(data: pa.NativeFile) -> pa.Table:
-    """Also reads what a spreadsheet makes of our file: padded cells, another case, empty rows."""
+    """Also reads what a spreadsheet makes of our file: a title, padded cells, another case, empty rows."""
     import pyarrow.csv
 
-    header, _, _ = data.read(_HEADER_BYTES).decode("utf-8-sig", "replace").lstrip().partition("\n")
-    delimiter = max("\t,;", key=header.count)
-    names = [name.strip(' "\r').lower() for name in header.split(delimiter)]
-    data.seek(0)
+    header = _HEADER.search(data.read(_HEADER_BYTES))
+    if header is None:
+        raise pa.ArrowInvalid("no header in UTF-8 has doc_id and start_char")
+    line = header[0].decode(errors="replace")
+    delimiter = max("\t,;", key=line.count)
+    names = [heading_key(heading) for heading in line.split(delimiter)]
+    data.seek(header.start())
     cells = pyarrow.csv.read_csv(
-        data,
-        read_options=pyarrow.csv.ReadOptions(column_names=names),
+        pa.BufferReader(data.read_buffer()),
+        read_options=pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
         parse_options=pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
         # No word means null: "NA" is a mention of sodium or noradrenaline.
         convert_options=pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
@@ -71,8 +77,10 @@ def read_mentions(data: pa.NativeFile) -> pa.Table:
     cells = cells.filter(pc.not_equal(pc.utf8_trim_whitespace(filled), ""))
     columns = {}
     for field in schema.MENTIONS:
-        if names.count(field.name) == 1:
-            values = cells[field.name] if field.name == "text" else pc.utf8_trim_whitespace(cells[field.name])
+        if names.count(key := heading_key(field.name)) == 1:
+            values = cells[key] if field.name == "text" else pc.utf8_trim_whitespace(cells[key])
+            if pa.types.is_integer(field.type):  # pandas writes a column with a gap as 9606.0
+                values = pc.replace_substring_regex(values, r"\.0$", "")
             if delimiter != "\t":
                 values = pc.replace_substring_regex(values, f"^'({_FORMULA})", r"\1", max_replacements=1)
             if field.name == "score":  # a decimal comma comes with the semicolons

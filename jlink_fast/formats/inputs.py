@@ -27,6 +27,7 @@ _MODULES = {
     "bioc": "bioc_reader",
     "pubtator": "pubtator",
 }
+_JSON_FORMATS = ("bioc", "jsonl")
 _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell half a character
 _MOST_BYTES_PER_CHARACTER = 4
 
@@ -110,7 +111,8 @@ def read_inputs(
 def read_records(file: InputFile, on_read: Callable[[int], None] | None = None) -> Iterator[Record]:
     with _opened(file, on_read) as (stream, format):
         name = display_name(file.path)
-        yield from (_within_limit(record, name) for record in _records(stream, format, file, on_read))
+        for record in _records(stream, format, file, on_read):
+            yield _within_limit(_whole_characters(record, name) if format in _JSON_FORMATS else record, name)
 
 
 @contextmanager
@@ -136,14 +138,12 @@ def _records(
     if format == "text":
         yield text.read_document(stream, name, file.name)
     elif format in _MODULES:
-        records = import_module(f"{__package__}.{_MODULES[format]}").read_records(stream, name)
-        yield from (_unless_split(record, name) for record in records) if format == "bioc" else records
+        yield from import_module(f"{__package__}.{_MODULES[format]}").read_records(stream, name)
     else:
         from jlink_fast.formats import tables
 
         if format == "jsonl":
-            records = tables.read_json_lines(stream, name, file.name, file.options)
-            yield from (_unless_split(record, name) for record in records)
+            yield from tables.read_json_lines(stream, name, file.name, file.options)
         elif format != "parquet":
             yield from tables.read_delimited(stream, name, file.name, file.options)
         elif is_stream(file.path):
@@ -154,7 +154,7 @@ def _records(
                 on_read(max(file.size - len(stream.peek()), 0))
 
 
-def _unless_split(record: Record, name: str) -> Record:
+def _whole_characters(record: Record, name: str) -> Record:
     if isinstance(record, Document) and _SURROGATE.search(f"{record.doc_id}{record.text}"):
         return BadRecord(
             f"{name}: document {record.doc_id[:40]!r} has half of a surrogate pair; mend or remove it"

@@ -10,10 +10,10 @@ import pyarrow as pa
 from jlink_fast.corpus import AnnotatedDocument, Annotation
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats import limits
-from jlink_fast.formats.corpora import report_misplaced
 from jlink_fast.formats.document import Document
 from jlink_fast.formats.files import filled_lines
 from jlink_fast.formats.identifiers import parse_concept_ids
+from jlink_fast.formats.misplaced import report_misplaced
 from jlink_fast.formats.spans import Span, with_spans
 from jlink_fast.formats.writer import Writer
 

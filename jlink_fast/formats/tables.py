@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 _NO_DELIMITER = "\0"  # for a table of one column; no text holds it
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
+_GROUPED_DIGITS = re.compile(r"\d{1,3}([,.'\s]\d{3})+")
 _OBJECTS_FOR_HEADINGS = 20
 _PARQUET_BATCH_ROWS = 64
 
@@ -70,7 +71,9 @@ def _spell_id(value: Any, column: str) -> str:
     if _is_missing(value) or isinstance(value, bool | list | dict | bytes):
         return ""
     spelled = str(value).strip()
-    return spelled.removesuffix(".0") if heading_key(column) in ("pmid", "pubmedid") else spelled
+    if heading_key(column) not in ("pmid", "pubmedid"):
+        return spelled
+    return re.sub(r"\D", "", spelled) if _GROUPED_DIGITS.fullmatch(spelled) else spelled.removesuffix(".0")
 
 
 def read_delimited(stream: BinaryIO, name: str, prefix: str, options: ReadOptions) -> Iterator[Record]:

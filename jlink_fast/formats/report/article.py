@@ -14,7 +14,7 @@ def article_html(document: Document, text: str, spans: list[Span], concepts: Con
     numbers = sorted({concepts.number(span.type, link) for span in spans for link in span.links})
     concepts.count_document(numbers)
     title_end = min(document.title_end or 0, len(text))
-    title, body = [], []
+    title, body = list[str](), list[str]()
     for start, end, covering in _stretches(spans, {0, title_end, len(text)}):
         html = text_to_html(text[start:end])
         (title if start < title_end else body).append(
