@@ -21,7 +21,7 @@ from jlink_fast.model.linking import list_candidates
 from jlink_fast.templates import JLINK_TEMPLATES
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.recipe import NO_KNOWLEDGE
-from jlink_fast.training.settings import PAPER
+from jlink_fast.training.settings import PAPER, Settings
 
 COLUMNS = [
     (entity_type, level) for entity_type in ("Disease", "Chemical") for level in ("recognition", "linking")
@@ -60,6 +60,7 @@ def main() -> None:
         table_1(model, vocabularies, training + development, read_corpus(options.data / setup.TEST))
     if options.table != 1:
         table_2(vocabularies, training, development)
+        development_figures(vocabularies, training, development)
 
 
 def table_1(
@@ -116,6 +117,33 @@ def table_2(
     print_table(
         "Table 2: the preset on the development set's diseases", header, [*map(row, PUBLISHED_ABLATION)]
     )
+
+
+def development_figures(
+    vocabularies: dict[str, pa.Table], training: list[AnnotatedDocument], development: list[AnnotatedDocument]
+) -> None:
+    """What each of our additions brings, trained on the training set alone."""
+    models = Variations([Corpus("BC5CDR", training)], vocabularies, NO_KNOWLEDGE, Settings())
+    rows = []
+    for left_out in (
+        (),
+        ("concept_match",),
+        ("span_edges",),
+        ("saliency", "variant", "one_candidate"),
+        ("balance",),
+    ):
+        found = models.annotate(
+            models.engine(each for each in Settings().templates if each not in left_out), development
+        )
+        name = f"No {', '.join(left_out)}" if left_out else "All templates"
+        rows.append(
+            [
+                name,
+                *_f1s(jlink_fast.evaluate(development, found)),
+                f"{calibration_error(development, found):.3f}",
+            ]
+        )
+    print_table("Development F1", [*HEADER, "Calibration error"], rows)
 
 
 def _f1s(scores: Scores) -> list[float]:

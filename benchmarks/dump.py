@@ -142,7 +142,9 @@ def main() -> None:
     parser.add_argument("--citations", type=int, default=BASELINE_CITATIONS, help="to export; 0 for none")
     parser.add_argument("--mentions", type=int, default=5, help="in each generated citation")
     options = parser.parse_args()
-    source = options.file or Path(os.environ.get("JLINK_DATA", ""), "pubmed", "pubmed21n1298.xml.gz")
+    source = options.file or Path(
+        os.environ.get("JLINK_DATA", "build/data"), "pubmed", "pubmed21n1298.xml.gz"
+    )
     if not source.is_file():
         parser.error(f"{source}: no such file; set JLINK_DATA, or give --file")
     rows: list[Row] = [("Measure", "Result"), ("---", "---")]

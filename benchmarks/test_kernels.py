@@ -30,9 +30,10 @@ STAGES = {
 
 @pytest.fixture(scope="module")
 def inputs():
-    if "JLINK_DATA" not in os.environ:
-        pytest.skip("set JLINK_DATA to the folder of public data")
-    batch = next(jlink_fast.read(Path(os.environ["JLINK_DATA"], "pubmed/pubmed21n1298.xml.gz")))
+    path = Path(os.environ.get("JLINK_DATA", "build/data"), "pubmed/pubmed21n1298.xml.gz")
+    if not path.exists():
+        pytest.skip("run python -m benchmarks.download, or set JLINK_DATA")
+    batch = next(jlink_fast.read(path))
     engine, (data, offsets) = jlink_fast.load()._parts[0].engine, string_buffers(batch["text"][:300])
     with engine.reader.read(data, offsets) as (text, word_rows):
         at = SimpleNamespace(

@@ -72,13 +72,11 @@ def build_default_model(data: Path, downloads: Path, without_pmids: Collection[s
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--data", type=Path, default=os.environ.get("JLINK_DATA"), help="the corpora's folder"
+        "--data", type=Path, default=os.environ.get("JLINK_DATA", "build/data"), help="the corpora's folder"
     )
     parser.add_argument("--downloads", type=Path, default=DOWNLOADS, help="where packages are kept")
     parser.add_argument("-o", dest="out", type=Path, default=DEFAULT_FOLDER)
     options = parser.parse_args()
-    if options.data is None:
-        parser.error("name the corpora's folder with --data or JLINK_DATA")
     build_default_model(options.data, options.downloads).save(options.out)
 
 

@@ -42,7 +42,7 @@ class ProgressDisplay:
         elif not self._hidden and now - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = now
             share = left = ""
-            if total and done:
+            if total and 50 * done >= total:  # any earlier, the time left would be a wild guess
                 seconds = (now - self._stage_began) * max(total - done, 0) / done
                 share, left = f"{done / total:.0%}", f"{timedelta(seconds=round(seconds))} left"
             say(", ".join(part for part in (stage, share, detail, left) if part))
