@@ -20,8 +20,9 @@ from jlink_fast.kernels.tokenise import Text
 
 MAX_ODDS = 8.0
 NO_ODDS = -MAX_ODDS - 1  # where there is no other span to speak of
-_NAME_DISCOUNT = 0.3  # a known name can still be saved by what the document says of its concept
-_MIN_LONG_FORM_PROBABILITY = 0.1
+# A known name or a short form can still be saved by what the document says of its concept.
+_NAME_DISCOUNT, _SHORT_FORM_DISCOUNT = 0.15, 0.6
+_MIN_LONG_FORM_PROBABILITY = 0.4
 NOT_DEFINED, UNALIGNED, ALIGNED = range(3)
 
 SPAN = record(
@@ -113,7 +114,9 @@ def _keep_plausible(
     count = 0
     for number, proposal in enumerate(proposals):
         keep, definition = proposal.probability >= min_probability, _definition_of(findings, proposal)
-        keep |= proposal.match != MISSING and proposal.probability >= _NAME_DISCOUNT * min_probability
+        if proposal.match != MISSING:
+            discount = _NAME_DISCOUNT if definition == MISSING else _SHORT_FORM_DISCOUNT
+            keep |= proposal.probability >= discount * min_probability
         if not keep and definition != MISSING:
             long_form = best_ending[findings.definitions[definition].long_last, proposal.type]
             keep = long_form != MISSING and proposals[long_form].probability >= _MIN_LONG_FORM_PROBABILITY

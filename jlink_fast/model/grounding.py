@@ -54,7 +54,7 @@ class Scope(NamedTuple):
     """How much of a document a model looks at. The defaults were chosen on development data."""
 
     has_proposer: bool = True  # without one, every span that has a candidate enters the lattice
-    min_probability: float = 0.05
+    min_probability: float = 0.1
     top_k: int = 4
     min_similarity: float = 0.5
     min_retrieval_odds: float = -1.0
