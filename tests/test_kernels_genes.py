@@ -52,7 +52,9 @@ def test_species_equal_the_twins(world_annotator):
         }
         for field, taxa in expected.items():
             assert span[field] == sum(map(species_of, set(taxa))), (field, text)
-        is_foreign = bool(named) and {HUMAN, MOUSE}.isdisjoint(near or named)
+        is_foreign = bool(near or twin.studied_species(sentences)) and {HUMAN, MOUSE}.isdisjoint(
+            near or named
+        )
         assert (span["sentence"], span["taxon"] == NO_TAXON) == (place, is_foreign), text
 
 

@@ -78,9 +78,10 @@ def best_state(graph, scores, weights, document):
 
 @pytest.mark.parametrize("learn", [run_samplerank, run_mira], ids=["samplerank", "mira"])
 def test_an_update_equals_the_twins(problem, learn):
-    ((lattice, _, examples), rates), rng, updates = problem, np.random.default_rng(0), 0
+    ((lattice, _, examples, _), rates), rng, updates = problem, np.random.default_rng(0), 0
     for number in range(10):
         weights = rng.normal(0, 0.4, (len(rates), 3))
+        weights[:TIES] = abs(weights[:TIES])
         lesson = Lesson(Document(lattice, number, 3), examples, rates, SETTINGS.margin)
         untied, scores = (
             np.where(np.arange(len(rates))[:, None] < TIES, 0, weights),
@@ -103,7 +104,7 @@ def test_an_update_equals_the_twins(problem, learn):
 
 @pytest.mark.parametrize("learn", [run_samplerank, run_mira], ids=["samplerank", "mira"])
 def test_the_drift_gives_the_mean_of_the_weights_over_all_steps(problem, learn):
-    (_, _, examples), rates = problem
+    (_, _, examples, _), rates = problem
     history, order = [np.zeros((len(rates), 3))], [3, 1, 4, 1, 5]
     for number in order:
         history.append(run(learn, examples, rates, history[-1], [number]).weights)

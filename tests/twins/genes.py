@@ -1,6 +1,7 @@
 """What a text says of species and of places on chromosomes, by regular expressions."""
 
 import re
+from itertools import groupby
 
 TAXA = {"human": 9606, "patients": 9606, "mouse": 10090, "mice": 10090, "rat": 10116, "zebrafish": 7955}
 _SPECIES = rf"\b(?:{'|'.join(TAXA)})\b(?! (?:serum|antibody))"
@@ -11,9 +12,20 @@ def species_in(text):
     return [TAXA[word] for word in re.findall(_SPECIES, text)]
 
 
+def namings(text):
+    """Words for one species that stand together name it once."""
+    runs = re.findall(rf"{_SPECIES}(?: {_SPECIES})*", text)
+    return [taxon for run in runs for taxon, _ in groupby(species_in(run))]
+
+
+def studied_species(sentences):
+    named = namings(" ".join(sentences))
+    return {*namings(sentences[0]), *(taxon for taxon in named if named.count(taxon) > 1)}
+
+
 def main_species(text):
     """The first to be named as often as any is."""
-    named = species_in(text)
+    named = namings(text)
     counts = [named[: place + 1].count(taxon) for place, taxon in enumerate(named)]
     return [named[counts.index(max(counts))]] if named else []
 

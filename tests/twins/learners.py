@@ -28,11 +28,17 @@ class Lesson:
         odds = sum(float(self.examples.odds[self.document.options[number].span]) for number in state)
         return odds + (weights * self.features(state)).sum() - self.margin * self.value(state)
 
+    def moved(self, weights, direction):
+        """No tie becomes negative."""
+        weights, ties = weights + self.rates * direction, len(self.document.tie_counts(set()))
+        weights[:ties] = np.maximum(weights[:ties], 0)
+        return weights
+
     def mira(self, weights, gold, rival, max_step):
         difference = self.features(gold) - self.features(rival)
         shortfall = self.tilted(rival, weights) - self.tilted(gold, weights)
         norm = (self.rates * difference**2).sum()
-        return weights + (np.clip(shortfall / norm, 0, max_step) if norm else 0) * self.rates * difference
+        return self.moved(weights, (np.clip(shortfall / norm, 0, max_step) if norm else 0) * difference)
 
     def samplerank(self, weights, gold, moves, scores):
         """A move is the option that goes and the one that comes; `scores` decides between equals."""
@@ -50,5 +56,5 @@ class Lesson:
             better = rest | ({best} - {-1})
             is_better = self.value(better - rest) > self.value(state - rest)
             if is_better and self.tilted(better, weights) <= self.tilted(state, weights):
-                weights = weights + self.rates * (self.features(better) - self.features(state))
-        return weights + self.rates * (self.features(gold) - self.features(state))
+                weights = self.moved(weights, self.features(better) - self.features(state))
+        return self.moved(weights, self.features(gold) - self.features(state))

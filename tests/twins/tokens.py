@@ -84,8 +84,14 @@ def words_of(text):
     return words
 
 
+def _ends_line(text, start, end):
+    gap, line = text[start:end], text[:start].rpartition("\n")[2]
+    is_break = "\t" in gap or gap.count("\n") > 1 or ("\n" in gap and len(line.encode()) < 36)
+    return is_break and start > 0 and end < len(text)
+
+
 def tokens_of(text):
-    """The words, and the gaps that hold punctuation or join two words."""
+    """The words, and the gaps that hold punctuation, end a short line or join two words."""
     words = words_of(text)
     bounds = zip(
         [0, *(word.end for word in words)], [*(word.start for word in words), len(text)], strict=True
@@ -93,6 +99,6 @@ def tokens_of(text):
     gaps = [
         Token(start, end, text[start:end], True)
         for start, end in bounds
-        if "." in _kinds(text[start:end]) or 0 < start == end < len(text)
+        if "." in _kinds(text[start:end]) or 0 < start == end < len(text) or _ends_line(text, start, end)
     ]
     return sorted(words + gaps)
