@@ -29,7 +29,7 @@ def test_wrapped_prose_reads_as_unwrapped(names_in):
 @pytest.mark.parametrize(
     ("text", "names"),
     [
-        ("Expression of STAT1, 3 and 6 rose in patients.", ["STAT1", "STAT3", "STAT6"]),
+        ("STAT1, 3 and 6 were active in patients.", ["STAT1", "STAT3", "STAT6"]),
         ("Donors were screened for hepatitis B and C.", ["Hepatitis B", "Hepatitis C"]),
         ("We measured IL-6 and 10 patients had high levels.", ["IL6"]),
     ],
