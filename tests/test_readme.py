@@ -1,0 +1,58 @@
+"""The manual's examples run as they are written, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from jlink_fast.cli import main
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def in_a_clone(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_readmes_commands(tmp_path, capsys):
+    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
+    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("jlink-fast ")]
+    assert len(commands) >= 4
+    for arguments in commands:
+        with pytest.raises(SystemExit) as exited:
+            main(arguments)
+        assert exited.value.code == 0, arguments
+        assert (
+            (tmp_path / arguments[-1]).stat().st_size
+            if "-o" in arguments
+            else "MESH:" in capsys.readouterr().out
+        )
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_python_examples_print_what_they_say(page, capsys):
+    code = "".join(blocks(page, "python"))
+    exec(code, {})
+    printed, promised = capsys.readouterr().out.splitlines(), re.findall(r"print\(.*\)  # (.*)", code)
+    assert promised
+    assert set(promised) <= set(printed)
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
