@@ -49,6 +49,11 @@ def load(
 class Annotator:
     """Made by `load`. It can be pickled, and shared between threads."""
 
+    _parts: list[Part]
+    _min_score: float
+    _species: int | None
+    _taxon: int
+
     def __init__(
         self,
         model: Model,
