@@ -9,7 +9,7 @@ from jlink_fast import schema
 from jlink_fast.formats.writer import TableWriter
 
 # A row group for every batch would compress badly and be slow to query.
-ROW_GROUP_MENTIONS = 250_000
+ROW_GROUP_MENTIONS = 100_000
 _ROW_GROUP_BYTES = 32_000_000
 
 

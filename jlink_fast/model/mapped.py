@@ -14,6 +14,7 @@ from isal import isal_zlib
 from jlink_fast.kernels.jit import frozen
 
 _CHECKSUM_BYTES = 4
+_BLOCK_BYTES = 1 << 20
 
 
 def write_mapped(path: Path, arrays: tuple) -> None:
@@ -32,7 +33,7 @@ def write_mapped(path: Path, arrays: tuple) -> None:
     try:
         with pa.OSFile(str(partial), "wb") as file, pa.ipc.new_file(file, pa.schema(fields)) as writer:
             writer.write(pa.record_batch(columns, pa.schema(fields)))
-        checksum = _checksum(pa.memory_map(str(partial)).read_buffer())
+        checksum = _checksum(partial, partial.stat().st_size)
         with partial.open("ab") as file:
             file.write(checksum)
         partial.replace(path)
@@ -45,12 +46,11 @@ def read_mapped(path: Path, shape: type) -> Any:
     """The tuple of class `shape`, or None if the file is absent or damaged. Kernels trust what it holds."""
     try:
         content = pa.memory_map(str(path)).read_buffer()
+        body = content[:-_CHECKSUM_BYTES]
+        is_whole = len(body) and _checksum(path, len(body)) == content[-_CHECKSUM_BYTES:].to_pybytes()
     except OSError:
         return None
-    body = content[:-_CHECKSUM_BYTES]
-    if not len(body) or _checksum(body) != content[-_CHECKSUM_BYTES:].to_pybytes():
-        return None
-    return _rebuild(pa.ipc.open_file(body).get_batch(0), shape, "")
+    return _rebuild(pa.ipc.open_file(body).get_batch(0), shape, "") if is_whole else None
 
 
 def _spell_dtype(dtype: np.dtype) -> str:
@@ -58,8 +58,13 @@ def _spell_dtype(dtype: np.dtype) -> str:
     return str(dtype) if dtype.names else repr(dtype.str)
 
 
-def _checksum(content: pa.Buffer) -> bytes:
-    return isal_zlib.crc32(content).to_bytes(_CHECKSUM_BYTES, "little")
+def _checksum(path: Path, size: int) -> bytes:
+    """Read and not mapped, or every page would count as this process's memory."""
+    checksum = 0
+    with path.open("rb") as file:
+        for start in range(0, size, _BLOCK_BYTES):
+            checksum = isal_zlib.crc32(file.read(min(_BLOCK_BYTES, size - start)), checksum)
+    return checksum.to_bytes(_CHECKSUM_BYTES, "little")
 
 
 def _leaves(arrays: Any, prefix: str) -> Iterator[tuple[str, Any]]:
