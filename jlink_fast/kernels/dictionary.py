@@ -10,6 +10,7 @@ import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING, ZERO, extend_phrase, find, find_sieved, mix
 from jlink_fast.kernels.jit import Key, Record, boolean, helper, int64, kernel, record
+from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.spelling import MAX_ACRONYM_LETTERS
 from jlink_fast.kernels.tokenise import EDGE, Text
 from jlink_fast.kernels.variants import variant_keys
@@ -42,6 +43,7 @@ TERM_USE = record(names=np.int32, endings=np.int32)
 NAME_KEYS = record(name=np.uint64, bag=np.uint64, variant=np.uint64, variant_bag=np.uint64)
 
 
+@by_reference
 class Dictionary(NamedTuple):
     types: np.ndarray
     taxa: np.ndarray  # ANY_TAXON, then those of the genes
@@ -56,6 +58,7 @@ class Dictionary(NamedTuple):
     concept_counts: np.ndarray
 
 
+@by_reference
 class Bags(NamedTuple):
     """The variants of genes' names are here too, after the bags."""
 
@@ -67,6 +70,7 @@ class Bags(NamedTuple):
     swaps: np.ndarray
 
 
+@by_reference
 class Terms(NamedTuple):
     """A term is a stem of the dictionary or of the training documents."""
 

@@ -8,6 +8,7 @@ import numpy as np
 from jlink_fast.kernels.dictionary import phrase_key
 from jlink_fast.kernels.hashing import MISSING, expect_key, find, may_hold, mix, word_key
 from jlink_fast.kernels.jit import LOOKAHEAD, Key, boolean, helper, int64, kernel, prefetch, record, unsigned
+from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import Text
 
 MAX_OPERANDS = 3
@@ -19,6 +20,7 @@ FEATURE = np.dtype([("key", np.uint64), ("owner", np.int32)])
 QUOTE = record(key=np.uint64, start=np.int32, end=np.int32, of_tokens=np.bool_)
 
 
+@by_reference
 class Sink(NamedTuple):
     """Only training gives room to `operands` and `quotes`, from which it spells each feature out."""
 
@@ -92,6 +94,7 @@ def key_features(operands: np.ndarray, keys: np.ndarray) -> None:
         keys[row] = _feature_key(operands[row, 0], operands[row, 1], operands[row, 2], operands[row, 3])
 
 
+@by_reference
 class Weights(NamedTuple):
     sieve: np.ndarray
     table: np.ndarray  # feature key -> id

@@ -11,6 +11,7 @@ from numba.core import cgutils, event
 from numba.extending import intrinsic
 
 from jlink_fast.cache import cache_folder
+from jlink_fast.kernels.compiler import Compiler, KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Key = Any  # a 64-bit hash: always uint64, since mixing it with int64 would give a float
@@ -26,18 +27,19 @@ LOOKAHEAD = 12  # steps between asking for memory and using it
 FULL = -1  # what a kernel returns when its output does not fit
 
 # Without Numba's runtime there is no reference counting, so tuples of arrays pass to helpers for free.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": Compiler}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it wherever this user can write."""
-    folder = cache_folder()
+    folder, compiled = cache_folder(), numba.njit(**_OPTIONS)(function)
     if folder is None:
-        return numba.njit(**_OPTIONS)(function)
-    # Numba reads the setting as it decorates; other users of Numba in this process keep theirs.
+        return compiled
+    # Numba reads the setting as it makes a cache; other users of Numba in this process keep theirs.
     their_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        compiled._cache = KernelCache(function)
+        return compiled
     finally:
         numba.config.CACHE_DIR = their_folder
 

@@ -9,6 +9,7 @@ from jlink_fast.kernels.dictionary import Dictionary
 from jlink_fast.kernels.hashing import MISSING, find, find_or_add, mix
 from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
 from jlink_fast.kernels.lattice import is_likely
+from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.species import ends_sentence
 from jlink_fast.kernels.survey import concept_key
 from jlink_fast.kernels.tokenise import EDGE, Text, number_of, traits_at
@@ -33,6 +34,7 @@ FINDS = record(found=(np.int32, 4), is_counted=np.bool_, is_unambiguous=np.bool_
 PAIR = record(counter=np.int32, partner=np.int32)
 
 
+@by_reference
 class Knowledge(NamedTuple):
     locations: np.ndarray  # by concept
     clue_starts: np.ndarray  # [concept * CLUE_KINDS + kind]
@@ -43,6 +45,7 @@ class Knowledge(NamedTuple):
     partners: np.ndarray
 
 
+@by_reference
 class Workspace(NamedTuple):
     counters: np.ndarray  # a document's concept -> its counter
     stems: np.ndarray  # room for a table of any one document's stems

@@ -16,6 +16,7 @@ from jlink_fast.kernels.dictionary import (
 from jlink_fast.kernels.hashing import MISSING, ZERO, empty_table, find, find_or_add, pair_key, replace
 from jlink_fast.kernels.jit import Record, helper, kernel, record
 from jlink_fast.kernels.matches import Findings
+from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import Text
 
 MAX_ODDS = 8.0
@@ -64,6 +65,7 @@ SPAN = record(
 )
 
 
+@by_reference
 class Lattice(NamedTuple):
     """Spans in order of first token; a span's options are the concepts that it could take, and none."""
 

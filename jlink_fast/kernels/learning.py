@@ -7,12 +7,14 @@ import numpy as np
 from jlink_fast.kernels.fit_proposer import FeatureLists
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import helper, int64, is_either, kernel, subroutine
+from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.search import search
 from jlink_fast.kernels.state import TIES, Graph, Scores, State, add, remove, tie_change
 
 _TOWARDS_GOLD = 1e6
 
 
+@by_reference
 class Examples(NamedTuple):
     graph: Graph
     span_features: FeatureLists
@@ -21,6 +23,7 @@ class Examples(NamedTuple):
     values: np.ndarray  # by option: what choosing it adds to the objective
 
 
+@by_reference
 class Learner(NamedTuple):
     """The first TIES features are the ties. An update is gathered in `direction`, and then taken.
 
@@ -41,6 +44,7 @@ class Learner(NamedTuple):
 STEPS, TOUCHED = range(2)
 
 
+@by_reference
 class Scratch(NamedTuple):
     state: State
     scores: np.ndarray  # by option

@@ -18,12 +18,14 @@ from jlink_fast.kernels.dictionary import (
 )
 from jlink_fast.kernels.hashing import MISSING, empty_table, find, find_or_add, may_hold, mix, pair_key
 from jlink_fast.kernels.jit import FULL, LOOKAHEAD, collect, helper, int64, kernel, prefetch, record, unsigned
+from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import EDGE, Text, traits_at
 from jlink_fast.kernels.words import HAS_CAPITAL, IS_GAP, IS_GLUE, IS_NAME, STARTS_NAME
 
 MATCH = record(first=np.int32, last=np.int32, name=np.int32, definition=np.int32)
 
 
+@by_reference
 class Findings(NamedTuple):
     matches: np.ndarray  # by first token, then last
     definitions: np.ndarray

@@ -7,6 +7,7 @@ import numpy as np
 from jlink_fast.kernels.dictionary import ALONE, ANY_TAXON, Bags, Dictionary, is_entry_of
 from jlink_fast.kernels.hashing import MISSING, ZERO
 from jlink_fast.kernels.jit import Record, helper, int64, is_either, record
+from jlink_fast.kernels.references import by_reference
 
 WAY_NAMES = (
     "exact",
@@ -65,6 +66,7 @@ OPTION = record(
 )
 
 
+@by_reference
 class Offers(NamedTuple):
     """The options that are being listed."""
 

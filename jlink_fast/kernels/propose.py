@@ -12,6 +12,7 @@ import numpy as np
 from jlink_fast.kernels.dictionary import MAX_SPAN_WORDS
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import FULL, float32, helper, kernel, record, unsigned
+from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import Text, traits_at
 from jlink_fast.kernels.words import IS_GAP
 
@@ -30,6 +31,7 @@ PROPOSAL = record(
 )
 
 
+@by_reference
 class Rows(NamedTuple):
     tokens: np.ndarray  # [token, type * ROLES + role]
     matches: np.ndarray  # the same; a match counts in the role of its first word

@@ -32,6 +32,7 @@ from jlink_fast.kernels.jit import (
     record,
     view_helper,
 )
+from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import Text
 
 MIN_LIKENESS = 0.6
@@ -58,6 +59,7 @@ NOTHING, MODIFIER, HEAD, CODE = range(4)
 MAX_PAIRINGS = MAX_SPAN_WORDS * 4 * NEIGHBOURS
 
 
+@by_reference
 class Retrieval(NamedTuple):
     stem_keys: np.ndarray
     stem_starts: np.ndarray
@@ -80,6 +82,7 @@ class Reach(NamedTuple):
     min_odds: float  # a span that is less likely than this is not worth a search
 
 
+@by_reference
 class Hits(NamedTuple):
     hits: np.ndarray  # best first within a query
     starts: np.ndarray

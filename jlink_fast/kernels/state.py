@@ -11,6 +11,7 @@ import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import Record, helper, int64, record, subroutine, unsigned
+from jlink_fast.kernels.references import by_reference
 
 # Three ties pay for each chosen option, beyond the first, that shares a counter. The fourth pays for each
 # abbreviation whose counter has a full form too. The last two are Markov logic's S.1 and D.1.
@@ -35,6 +36,7 @@ EDGE = record(counter=np.int32, mentions=np.int32)  # to a concept's partner
 QUEUED = record(gain=np.float64, span=np.int32)
 
 
+@by_reference
 class Graph(NamedTuple):
     """All that search needs to know of a lattice."""
 
@@ -44,6 +46,7 @@ class Graph(NamedTuple):
     edges: np.ndarray
 
 
+@by_reference
 class State(NamedTuple):
     chosen: np.ndarray  # span -> option, or MISSING
     covered: np.ndarray  # by token

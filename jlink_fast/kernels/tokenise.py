@@ -12,6 +12,7 @@ import numpy as np
 from jlink_fast.kernels.characters import DIGIT, GREEK, LOWER, MARK, PUNCTUATION, UPPER, read_character
 from jlink_fast.kernels.hashing import BYTE_BASE, MISSING, ZERO, find, find_or_add, mix, pair_key, polynomial
 from jlink_fast.kernels.jit import FULL, Key, boolean, helper, int64, kernel, record, unsigned
+from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.words import WordTable, add_word, empty_word_table, has_room
 
 TOKENISER_VERSION = 1
@@ -21,6 +22,7 @@ EDGE = 4  # edge tokens around every document, so that looking at neighbours nee
 TOKEN = record(word=np.int32, start=np.int32, end=np.int32)
 
 
+@by_reference
 class Text(NamedTuple):
     """A tokenised batch. Document d has the tokens from `starts[d]` to `starts[d + 1] - EDGE`."""
 

@@ -8,6 +8,7 @@ from jlink_fast.kernels.characters import GREEK, LOWER, SPACE, UPPER, Character,
 from jlink_fast.kernels.cues import ACRONYM_SPECIES, FIRST_SPECIES, INTERACTION, NO_CUE, cue_of
 from jlink_fast.kernels.hashing import BYTE_BASE, ONE, empty_table, mix, polynomial
 from jlink_fast.kernels.jit import Record, helper, int64, record, subroutine
+from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.spelling import (
     MAX_ACRONYM_LETTERS,
     count_elements,
@@ -57,6 +58,7 @@ IS_GAP, IS_GLUE, HAS_CAPITAL, MAY_DEFINE, IS_NAME, STARTS_NAME, MAY_END_SENTENCE
 )
 
 
+@by_reference
 class WordTable(NamedTuple):
     slots: np.ndarray
     words: np.ndarray

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.dictionary import Dictionary, Terms
+from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import Text
 
 
+@by_reference
 class Scene(NamedTuple):
     text: Text
     dictionary: Dictionary

@@ -1,0 +1,66 @@
+"""Numba's compiler and cache, without the work that these kernels do not need.
+
+Left alone, Numba optimises every helper twice and makes machine code of it, though helpers only ever run
+inside kernels. LLVM unrolls and vectorises loops that turn two or three times. And before it loads any cached
+kernel, Numba imports all that it could compile, and SciPy.
+"""
+
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core import caching, codegen, compiler
+
+# They are for `with`, closures and literal arguments.
+_UNUSED_PASSES = (
+    "WithLifting",
+    "InlineClosureLikes",
+    "MakeFunctionToJitFunction",
+    "FindLiterallyCalls",
+    "LiteralUnroll",
+    "LiteralPropagationSubPipelinePass",
+)
+
+
+class _KernelCode(codegen.JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        for function in self.get_defined_functions():
+            if function.linkage == llvm.Linkage.linkonce_odr:  # a helper, of which this is a private copy
+                function.linkage = "internal"
+        self._run_passes(level=2)
+
+    def _run_passes(self, level: int) -> None:
+        options = llvm.create_pipeline_tuning_options(speed_level=level)
+        options.loop_unrolling = options.loop_vectorization = options.loop_interleaving = False
+        builder = llvm.create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+class _HelperCode(_KernelCode):
+    def _optimize_final_module(self) -> None:
+        self._run_passes(level=1)
+        self._shared_module = self._final_module.clone()
+        for function in self.get_defined_functions():
+            if function.linkage in (llvm.Linkage.external, llvm.Linkage.linkonce_odr):
+                self._shared_module.get_function(function.name).linkage = "linkonce_odr"
+                function.linkage = "available_externally"  # which gets no machine code
+
+
+class Compiler(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        state = self.state
+        code = _HelperCode if state.flags.no_cpython_wrapper else _KernelCode
+        state.library = code(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
+        pipeline.passes = [step for step in pipeline.passes if step[0].__name__ not in _UNUSED_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class KernelCache(caching.FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
