@@ -96,9 +96,12 @@ def test_the_gradient_is_the_slope_of_the_likelihood():
 def test_adagrad_moves_just_the_features_that_were_shown(share):
     count, dropout = 2000, Dropout(np.uint64(7), share)
     lists = FeatureLists(np.arange(count + 1, dtype=np.int32), np.arange(count, dtype=np.int32))
-    shown, weights = np.zeros((2, count, 1), np.float32)
+    shown, weights = np.zeros((2, count, ROLES), np.float32)
     sum_rows(lists, dropout, np.ones_like(weights), shown)
     assert shown.mean() == pytest.approx(1 - share, abs=0.03)
-    slopes, squares = np.linspace(1, 2, count, dtype=np.float32)[:, None].copy(), np.ones_like(weights)
+    slopes, squares = (
+        np.linspace(1, 2, count, dtype=np.float32).repeat(ROLES).reshape(-1, ROLES),
+        np.ones_like(weights),
+    )
     apply_gradient(lists, dropout, slopes, 0.5, weights, squares)
     np.testing.assert_allclose(weights, shown * 0.5 * slopes / np.sqrt(1 + slopes**2), rtol=1e-5)

@@ -15,8 +15,9 @@ from jlink_fast.kernels.dictionary import (
     is_known_as,
     variant_key,
 )
-from jlink_fast.kernels.hashing import MISSING, ZERO, constant_key
-from jlink_fast.kernels.jit import FULL, Key, Record, helper, int64, kernel, prefetch, subroutine
+from jlink_fast.kernels.hashing import MISSING, ZERO, constant_key, expect_key
+from jlink_fast.kernels.instructions import prefetch
+from jlink_fast.kernels.jit import FULL, Key, Record, helper, int64, kernel, subroutine
 from jlink_fast.kernels.options import (
     BUNDLE,
     BUNDLES,
@@ -115,6 +116,14 @@ def _expect_entries(dictionary: Dictionary, bags: Bags, spans: np.ndarray, numbe
     prefetch(dictionary.entries, entry)
     prefetch(dictionary.entry_counts, 2 * entry)
     prefetch(bags.entries, int64(bags.starts[max(near.bag, 0)]))
+    following = spans[min(number + 1, len(spans) - 1)]
+    if following.bag != MISSING:
+        for entry in bags.entries[bags.starts[following.bag] : bags.starts[following.bag + 1]][:4]:
+            prefetch(dictionary.entries, int64(entry))
+            prefetch(dictionary.entry_counts, 2 * entry)
+    if dictionary.types[near.type].has_taxa:
+        for code in _MEMBER_CODES:
+            expect_key(bags.sieve, near.bag_key + code)
 
 
 @helper
@@ -270,7 +279,7 @@ def _offer_hits(dictionary: Dictionary, bags: Bags, offers: Offers, span: Record
         parent = int64(dictionary.concepts[child.concept].parent)
         if parent != MISSING and child.added_kind != NOTHING and offers.finds_more:
             number = offer_concept(
-                offers, span, parent, int64(dictionary.concepts[parent].taxon), int64(PARENT)
+                offers, span, parent, int64(dictionary.concepts[parent].taxon), int64(PARENT), int64(0)
             )
             if number != MISSING:
                 offers.options[number].similarity, offers.options[number].bag = child.similarity, child.bag
@@ -286,7 +295,9 @@ def _offer_namesakes(dictionary: Dictionary, offers: Offers, span: Record, first
         while namesake != option.concept:
             concept = dictionary.concepts[namesake]
             if concept.species & span.document_species or concept.taxon == span.taxon:
-                number = offer_concept(offers, span, namesake, int64(concept.taxon), int64(NAMESAKE))
+                number = offer_concept(
+                    offers, span, namesake, int64(concept.taxon), int64(NAMESAKE), int64(0)
+                )
                 if number != MISSING:
                     added = offers.options[number]
                     added.source, added.support, added.bag = option.source, option.way, option.bag

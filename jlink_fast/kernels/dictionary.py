@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING, ZERO, extend_phrase, find, find_sieved, mix
+from jlink_fast.kernels.instructions import prefetch
 from jlink_fast.kernels.jit import Key, Record, boolean, helper, int64, kernel, record
 from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.spelling import MAX_ACRONYM_LETTERS
@@ -164,6 +165,13 @@ def name_of(node: int) -> int:
 @helper
 def continues(node: int) -> bool:
     return node & 1 == 1
+
+
+@helper
+def expect_name(dictionary: Dictionary, name: int) -> None:
+    row = max(name, 0) * len(dictionary.types)
+    prefetch(dictionary.name_sources, row)
+    prefetch(dictionary.name_counts, row * dictionary.name_counts.shape[2])
 
 
 @helper

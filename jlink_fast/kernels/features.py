@@ -1,4 +1,4 @@
-"""Features as 64-bit keys: how templates emit them, and how keys become scores."""
+"""Features as 64-bit keys, and how templates emit them."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.dictionary import phrase_key
-from jlink_fast.kernels.hashing import MISSING, expect_key, find, may_hold, mix, word_key
-from jlink_fast.kernels.jit import LOOKAHEAD, Key, boolean, helper, int64, kernel, prefetch, record, unsigned
+from jlink_fast.kernels.hashing import mix, word_key
+from jlink_fast.kernels.jit import Key, boolean, helper, int64, kernel, record
 from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import Text
 
@@ -92,47 +92,3 @@ def quote_tokens(sink: Sink, text: Text, first: int, last: int) -> Key:
 def key_features(operands: np.ndarray, keys: np.ndarray) -> None:
     for row in range(len(keys)):
         keys[row] = _feature_key(operands[row, 0], operands[row, 1], operands[row, 2], operands[row, 3])
-
-
-@by_reference
-class Weights(NamedTuple):
-    sieve: np.ndarray
-    table: np.ndarray  # feature key -> id
-    rows: np.ndarray  # [id, type * columns + column]
-
-
-def sum_weights(features: np.ndarray, weights: Weights, owners: int) -> np.ndarray:
-    rows = np.zeros((owners, weights.rows.shape[1]), np.float32)
-    add_weights(features, weights, rows)
-    return rows
-
-
-@kernel
-def add_weights(features: np.ndarray, weights: Weights, rows: np.ndarray) -> None:
-    """Add each feature's row of weights to its owner's row. The features are used up.
-
-    Three passes, each of which asks for the memory that it will need a few steps later.
-    """
-    count = 0
-    for position in range(len(features)):
-        key, owner = features[position].key, features[position].owner
-        features[count].key, features[count].owner = key, owner
-        count += may_hold(weights.sieve, key)
-    found = 0
-    for position in range(count):
-        expect_key(weights.table, features[min(position + LOOKAHEAD, count - 1)].key)
-        feature_id, owner = find(weights.table, features[position].key), features[position].owner
-        features[found].key, features[found].owner = feature_id, owner
-        found += feature_id != MISSING
-    for position in range(found):
-        prefetch(
-            weights.rows,
-            features[min(position + LOOKAHEAD, found - 1)].key * np.uint64(weights.rows.shape[1]),
-        )
-        add_row(rows[unsigned(features[position].owner)], weights.rows[features[position].key])
-
-
-@helper
-def add_row(total: np.ndarray, row: np.ndarray) -> None:
-    for column in range(len(total)):
-        total[column] += row[column]

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.features import add_row
 from jlink_fast.kernels.hashing import MISSING, pair_key
 from jlink_fast.kernels.jit import Key, Record, helper, kernel
 from jlink_fast.kernels.propose import (
@@ -19,6 +18,7 @@ from jlink_fast.kernels.propose import (
     SECOND_RIGHT,
     Rows,
 )
+from jlink_fast.kernels.weighing import add_row
 
 _NEGLIGIBLE_GRADIENT = 1e-3
 

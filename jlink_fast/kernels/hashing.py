@@ -6,7 +6,8 @@ Equal hashes are taken for equal text: among ten million keys, the odds of any c
 import numpy as np
 import pyarrow as pa
 
-from jlink_fast.kernels.jit import Key, frozen, helper, kernel, prefetch
+from jlink_fast.kernels.instructions import prefetch
+from jlink_fast.kernels.jit import Key, frozen, helper, kernel
 
 BYTE_BASE = np.uint64(0x9E3779B97F4A7C15)
 WORD_BASE = np.uint64(0xD6E8FEB86659FD93)

@@ -6,9 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, event
-from numba.extending import intrinsic
+from numba.core import event
 
 from jlink_fast.cache import cache_folder
 from jlink_fast.kernels.compiler import Compiler, KernelCache
@@ -23,11 +21,16 @@ boolean: Callable[[Any], bool] = cast(Any, np.bool_)
 
 unsigned: Callable[[Any], int] = cast(Any, np.uint64)  # an index that needs no test for counting from the end
 
-LOOKAHEAD = 12  # steps between asking for memory and using it
 FULL = -1  # what a kernel returns when its output does not fit
 
 # Without Numba's runtime there is no reference counting, so tuples of arrays pass to helpers for free.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": Compiler}
+_OPTIONS = {
+    "nogil": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": Compiler,
+}
 
 
 def kernel(function: Function) -> Function:
@@ -63,23 +66,6 @@ def view_helper(function: Function) -> Function:
 def is_either(value: int, one: int, other: int) -> bool:
     """`in` needs a tuple of one type."""
     return (value == one) | (value == other)
-
-
-@intrinsic
-def prefetch(_typing: Any, array: Any, position: Any) -> Any:
-    """Starts to load an element, counted flat, so that the wait for it overlaps other work."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, to keep, as data
-        signature = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
-        builder.call(
-            cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0"), [address, *flags]
-        )
-        return context.get_dummy_value()
-
-    return numba.void(array, position), generate
 
 
 def frozen(array: np.ndarray) -> np.ndarray:

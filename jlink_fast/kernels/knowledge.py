@@ -7,7 +7,8 @@ import numpy as np
 from jlink_fast.kernels.cues import CHROMOSOME, INTERACTION
 from jlink_fast.kernels.dictionary import Dictionary
 from jlink_fast.kernels.hashing import MISSING, find, find_or_add, mix
-from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
+from jlink_fast.kernels.instructions import prefetch
+from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record, unsigned
 from jlink_fast.kernels.lattice import is_likely
 from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.species import ends_sentence
@@ -24,6 +25,7 @@ NOWHERE, SAME_CHROMOSOME, SAME_ARM, SAME_BAND = range(4)
 MAX_DISTANCE = 3
 MAX_LOCATIONS = 32  # of one document
 MAX_RANK = 3
+HINTS = 1 << 13
 
 # The arm is "p", "q" or 0, and a band is known as a range of major bands, or as 0 to 0.
 LOCATION = record(
@@ -39,6 +41,7 @@ class Knowledge(NamedTuple):
     locations: np.ndarray  # by concept
     clue_starts: np.ndarray  # [concept * CLUE_KINDS + kind]
     clues: np.ndarray
+    hints: np.ndarray  # beside each of those: the low bits of its rarest stem, which rule most clues out
     stem_starts: np.ndarray  # by clue
     stem_keys: np.ndarray
     partner_starts: np.ndarray
@@ -49,6 +52,7 @@ class Knowledge(NamedTuple):
 class Workspace(NamedTuple):
     counters: np.ndarray  # a document's concept -> its counter
     stems: np.ndarray  # room for a table of any one document's stems
+    hinted: np.ndarray  # by hint: the last document with such a stem, counted from 1
     finds: np.ndarray
     locations: np.ndarray
 
@@ -73,6 +77,7 @@ def consult_knowledge(
         own = options[first : spans[end - 1].end_option]
         for option in own:
             if option.taxon and option.counter != MISSING:
+                prefetch(knowledge.clue_starts, int64(option.concept * CLUE_KINDS))
                 has_gene, is_ambiguous = True, is_ambiguous or option.rivals > 0
                 work.finds[option.counter].is_unambiguous |= (
                     is_likely(spans[option.span]) and option.rivals == 0
@@ -82,18 +87,15 @@ def consult_knowledge(
         stems = work.stems[: _table_size(text, document) if is_ambiguous else 0]
         for slot in stems:
             slot.stored = 0
-        location_count, has_keyword = _read_document(text, document, stems, work.locations)
+        location_count, has_keyword = _read_document(text, document, stems, work)
         for number, option in enumerate(own):
             if not option.taxon or option.counter == MISSING:
                 continue
-            _locate(
-                knowledge.locations[option.concept],
-                work.locations[:location_count],
-                spans[option.span],
-                option,
-            )
+            if location_count:
+                named = work.locations[:location_count]
+                _locate(knowledge.locations[option.concept], named, spans[option.span], option)
             if option.rivals and not work.finds[option.counter].is_counted:
-                _count_clues(knowledge, int64(option.concept), stems, work.finds[option.counter])
+                _count_clues(knowledge, option, document, stems, work)
             if has_keyword and option.counter == first + number:
                 count = _pair_partners(knowledge, document, option, work, pairs, count)
                 if count == FULL:
@@ -113,13 +115,14 @@ def _table_size(text: Text, document: int) -> int:
 
 
 @helper
-def _read_document(text: Text, document: int, stems: np.ndarray, locations: np.ndarray) -> tuple[int, bool]:
+def _read_document(text: Text, document: int, stems: np.ndarray, work: Workspace) -> tuple[int, bool]:
     """Notes its locations and, if given room, its stems. Also says if it speaks of interactions."""
-    count, sentence, has_keyword = 0, 0, False
+    locations, count, sentence, has_keyword = work.locations, 0, 0, False
     for token in range(text.starts[document], text.starts[document + 1] - EDGE):
         if len(stems):
             stem = mix(text.briefs[text.tokens[token].word].stem_polynomial)
             find_or_add(stems, stem, 0)
+            work.hinted[stem % np.uint64(HINTS)] = document + 1
         sentence += ends_sentence(text, token)
         if not traits_at(text, token) & IS_NOTABLE:
             continue
@@ -186,11 +189,17 @@ def _locate(own: Record, named: np.ndarray, span: Record, option: Record) -> Non
 
 
 @helper
-def _count_clues(knowledge: Knowledge, concept: int, stems: np.ndarray, finds: Record) -> None:
+def _count_clues(
+    knowledge: Knowledge, option: Record, document: int, stems: np.ndarray, work: Workspace
+) -> None:
+    finds = work.finds[option.counter]
     finds.is_counted = True
     for kind in range(CLUE_KINDS):
-        listed = concept * CLUE_KINDS + kind
-        for clue in knowledge.clues[knowledge.clue_starts[listed] : knowledge.clue_starts[listed + 1]]:
+        listed = option.concept * CLUE_KINDS + kind
+        for place in range(knowledge.clue_starts[listed], knowledge.clue_starts[listed + 1]):
+            if work.hinted[knowledge.hints[unsigned(place)]] != document + 1:
+                continue
+            clue = knowledge.clues[place]
             position, end = int64(knowledge.stem_starts[clue]), knowledge.stem_starts[clue + 1]
             while position < end and find(stems, knowledge.stem_keys[position]) != MISSING:
                 position += 1

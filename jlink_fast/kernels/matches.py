@@ -10,19 +10,32 @@ from jlink_fast.kernels.dictionary import (
     Dictionary,
     continues,
     empty_run,
+    expect_name,
     extend_run,
     find_node,
     is_known_as,
     name_key,
     name_of,
 )
-from jlink_fast.kernels.hashing import MISSING, empty_table, find, find_or_add, may_hold, mix, pair_key
-from jlink_fast.kernels.jit import FULL, LOOKAHEAD, collect, helper, int64, kernel, prefetch, record, unsigned
+from jlink_fast.kernels.hashing import (
+    MISSING,
+    empty_table,
+    expect_key,
+    find,
+    find_or_add,
+    may_hold,
+    mix,
+    pair_key,
+)
+from jlink_fast.kernels.instructions import LOOKAHEAD, prefetch
+from jlink_fast.kernels.jit import FULL, collect, helper, int64, kernel, record, unsigned
 from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import EDGE, Text, traits_at
 from jlink_fast.kernels.words import HAS_CAPITAL, IS_GAP, IS_GLUE, IS_NAME, STARTS_NAME
 
 MATCH = record(first=np.int32, last=np.int32, name=np.int32, definition=np.int32)
+# `pair` is the key of the first two words. A sure start may match whatever the dictionary says of them.
+_START = record(pair=np.uint64, token=np.int32, is_sure=np.bool_)
 
 
 @by_reference
@@ -34,8 +47,8 @@ class Findings(NamedTuple):
 def look_up(text: Text, dictionary: Dictionary) -> Findings:
     definitions = collect(find_definitions, DEFINITION, len(text.tokens) // 32, text)
     defined = empty_table(2 * len(definitions))
-    starts = np.empty(len(text.tokens), np.int32)
-    starts = starts[: _list_starts(text, dictionary.sieve, starts)]
+    starts = np.empty(len(text.tokens), _START)
+    starts = starts[: _sift_starts(dictionary.sieve, starts[: _list_starts(text, starts)])]
     matches = collect(_find_matches, MATCH, len(starts), text, dictionary, starts, definitions, defined)
     _match_long_forms(matches, definitions)
     return Findings(matches, definitions)
@@ -68,19 +81,33 @@ def first_match_from(matches: np.ndarray, token: int) -> int:
 
 
 @kernel
-def _list_starts(text: Text, sieve: np.ndarray, starts: np.ndarray) -> int:
-    """The tokens at which a match could start. It has no branches, so its waits for memory overlap."""
+def _list_starts(text: Text, starts: np.ndarray) -> int:
+    """The words that start a name or could be a short form. It has no branches, as none would be foreseen."""
     count = 0
-    for token in range(len(text.tokens) - 1):
-        word, following = unsigned(text.tokens[token].word), unsigned(text.tokens[token + 1].word)
-        traits, after = int64(text.traits[word]), int64(text.traits[following])
-        pair = text.briefs[word].stem_polynomial * text.briefs[following].stem_power
-        may_continue = (after & IS_GAP != 0) | may_hold(
-            sieve, mix(pair + text.briefs[following].stem_polynomial)
-        )
-        may_start = (traits & (IS_NAME | HAS_CAPITAL) != 0) | (after & IS_GLUE != 0)
-        starts[unsigned(count)] = token
-        count += (traits & IS_GAP == 0) & (may_start | (traits & STARTS_NAME != 0) & may_continue)
+    for token in range(len(text.tokens) - 2):
+        traits, after = traits_at(text, token), traits_at(text, token + 1)
+        start = starts[unsigned(count)]
+        start.token, start.is_sure = token, (traits & (IS_NAME | HAS_CAPITAL) != 0) | (after & IS_GLUE != 0)
+        count += (traits & IS_GAP == 0) & (start.is_sure | (traits & STARTS_NAME != 0))
+    for start in starts[:count]:
+        token = int64(start.token)
+        following = token + 1 + (traits_at(text, token + 1) & IS_GAP)
+        one = text.briefs[unsigned(text.tokens[unsigned(token)].word)]
+        other = text.briefs[unsigned(text.tokens[unsigned(following)].word)]
+        start.pair = mix(one.stem_polynomial * other.stem_power + other.stem_polynomial)
+    return count
+
+
+@kernel
+def _sift_starts(sieve: np.ndarray, starts: np.ndarray) -> int:
+    """Keeps the starts that are sure, or whose two words may be a name or begin one."""
+    count = 0
+    for position in range(len(starts)):
+        expect_key(sieve, starts[unsigned(min(position + 2 * LOOKAHEAD, len(starts) - 1))].pair)
+        pair, token, is_sure = starts[position].pair, starts[position].token, starts[position].is_sure
+        may_continue = may_hold(sieve, pair)
+        starts[unsigned(count)].token, starts[unsigned(count)].pair = token, pair * np.uint64(may_continue)
+        count += is_sure | may_continue
     return count
 
 
@@ -100,13 +127,8 @@ def _find_matches(
                 find_or_add(defined, pair_key(found.key, found.document), number)
     count, document = 0, 0
     for position in range(len(starts)):
-        ahead = starts[min(position + LOOKAHEAD, len(starts) - 1)]
-        prefetch(text.words, int64(text.tokens[ahead].word))
-        _expect_name(
-            dictionary,
-            text.words[text.tokens[starts[min(position + LOOKAHEAD // 2, len(starts) - 1)]].word].node,
-        )
-        first = int64(starts[position])
+        _expect_start(text, dictionary, starts, position)
+        first = int64(starts[position].token)
         while text.starts[document + 1] <= first:
             document += 1
         word, end = text.words[text.tokens[first].word], text.starts[document + 1] - EDGE
@@ -136,10 +158,13 @@ def _find_matches(
 
 
 @helper
-def _expect_name(dictionary: Dictionary, node: int) -> None:
-    row = max(name_of(node), 0) * len(dictionary.types)
-    prefetch(dictionary.name_sources, row)
-    prefetch(dictionary.name_counts, row * dictionary.name_counts.shape[2])
+def _expect_start(text: Text, dictionary: Dictionary, starts: np.ndarray, position: int) -> None:
+    far = starts[unsigned(min(position + LOOKAHEAD, len(starts) - 1))]
+    near = starts[unsigned(min(position + LOOKAHEAD // 2, len(starts) - 1))]
+    prefetch(text.words, int64(text.tokens[far.token].word))
+    prefetch(text.words, int64(text.tokens[far.token + 1].word))
+    expect_key(dictionary.nodes, far.pair)
+    expect_name(dictionary, name_of(text.words[text.tokens[near.token].word].node))
 
 
 @helper

@@ -6,7 +6,7 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import ALONE, ANY_TAXON, Bags, Dictionary, is_entry_of
 from jlink_fast.kernels.hashing import MISSING, ZERO
-from jlink_fast.kernels.jit import Record, helper, int64, is_either, record
+from jlink_fast.kernels.jit import Record, helper, int64, is_either, record, subroutine
 from jlink_fast.kernels.references import by_reference
 
 WAY_NAMES = (
@@ -100,7 +100,7 @@ def new_option(offers: Offers, concept: int, taxon: int, way: int) -> int:
 
 
 @helper
-def offer_concept(offers: Offers, span: Record, concept: int, taxon: int, way: int) -> int:
+def offer_concept(offers: Offers, span: Record, concept: int, taxon: int, way: int, documents: int) -> int:
     """The new option, or MISSING. A concept is offered once; later finds are votes for it."""
     if not may_be_of(span, taxon):
         return MISSING
@@ -109,12 +109,14 @@ def offer_concept(offers: Offers, span: Record, concept: int, taxon: int, way: i
         option = offers.options[number]
         if option.concept == concept and option.bundle == MISSING:
             option.votes, option.is_own = min(option.votes + 1, 100), True
+            if option.way == way:  # so that the order of its names does not count
+                option.documents = max(option.documents, documents)
             return MISSING
         rank += option.way == way and option.taxon == taxon
     if not has_room(offers):
         return MISSING
     number = new_option(offers, concept, taxon, way)
-    offers.options[number].rank = rank
+    offers.options[number].rank, offers.options[number].documents = rank, documents
     return number
 
 
@@ -126,14 +128,13 @@ def may_be_of(span: Record, taxon: int) -> bool:
 @helper
 def offer_entry(dictionary: Dictionary, offers: Offers, span: Record, entry: int, way: int) -> None:
     if is_entry_of(dictionary, entry, span.type):
-        listed = dictionary.entries[entry]
-        number = offer_concept(offers, span, int64(listed.concept), int64(listed.taxon), way)
+        listed, documents = dictionary.entries[entry], int64(dictionary.entry_counts[entry, ALONE])
+        number = offer_concept(offers, span, int64(listed.concept), int64(listed.taxon), way, documents)
         if number != MISSING:
-            option = offers.options[number]
-            option.source, option.documents = listed.source, dictionary.entry_counts[entry, ALONE]
+            offers.options[number].source = listed.source
 
 
-@helper
+@subroutine
 def offer_bag(dictionary: Dictionary, bags: Bags, offers: Offers, span: Record, bag: int, way: int) -> int:
     """Returns the first of the options that it adds."""
     before = offers.counts[OPTIONS]

@@ -20,18 +20,8 @@ from jlink_fast.kernels.dictionary import (
     phrase_key,
 )
 from jlink_fast.kernels.hashing import MISSING, ZERO, expect_key, find_or_add, pair_key
-from jlink_fast.kernels.jit import (
-    FULL,
-    LOOKAHEAD,
-    Record,
-    float32,
-    helper,
-    int64,
-    kernel,
-    prefetch,
-    record,
-    view_helper,
-)
+from jlink_fast.kernels.instructions import LOOKAHEAD, prefetch
+from jlink_fast.kernels.jit import FULL, Record, float32, helper, int64, kernel, record, view_helper
 from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import Text
 
@@ -149,6 +139,10 @@ def retrieve(
         pairing_count, query_weight = _pair_words(text, index, span, scratch)
         pairings, best, count = scratch[:pairing_count], found.hits[found.starts[number] :][: reach.top_k], 0
         _sort_by_weight(pairings)
+        for pairing in pairings:
+            prefetch(
+                index.postings, int64(index.posting_starts[pairing.term * len(dictionary.types) + span.type])
+            )
         for place, pairing in enumerate(pairings):
             # A bag that is first met here pairs none of the heavier words.
             most_paired = _most_paired(pairings[place:], index.term_weights)
@@ -156,6 +150,8 @@ def retrieve(
             postings = index.postings[
                 index.posting_starts[posting_list] : index.posting_starts[posting_list + 1]
             ]
+            for bag in postings[: LOOKAHEAD // 2]:
+                prefetch(index.bags, int64(bag))
             for position, bag in enumerate(postings):
                 prefetch(index.bags, int64(postings[min(position + LOOKAHEAD // 2, len(postings) - 1)]))
                 floor = best[count - 1].similarity if count == len(best) else reach.min_similarity
@@ -268,7 +264,12 @@ def _pair_words(text: Text, index: Retrieval, span: Record, pairings: np.ndarray
         for direction in range(2 if len(stem) >= MIN_LOOKALIKE_BYTES else 1):
             terms = index.alphabetical[direction, low:high]
             place = _place_among(index, terms, index.openings[direction, low:high], stem, direction)
-            for term in terms[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS]:
+            neighbours = terms[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS]
+            for term in neighbours:
+                prefetch(index.stems, int64(index.stem_starts[term]))
+                prefetch(index.term_weights, int64(term))
+                prefetch(index.posting_starts, term * (len(index.type_starts) - 1))
+            for term in neighbours:
                 likeness = _likeness(stem, _stem_of(index, term))
                 if likeness == 1.0:
                     weight = index.term_weights[term]
@@ -317,6 +318,8 @@ def _place_among(
         opening = opening << np.uint64(8) | np.uint64(byte)
     while low < high:
         middle = (low + high) // 2
+        prefetch(openings, (low + middle) // 2)
+        prefetch(openings, (middle + high) // 2)
         is_before = openings[middle] < opening
         if openings[middle] == opening:
             other = _stem_of(index, terms[middle])

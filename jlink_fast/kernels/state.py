@@ -92,38 +92,54 @@ def _partners_change(graph: Graph, state: State, choice: Record) -> float:
 
 
 @helper
-def tie_change(graph: Graph, state: State, option: int, tie: int) -> float:
-    """By how much adding the option would raise a tie's count."""
-    choice = graph.options[unsigned(option)]
-    if tie == SALIENCY:
-        return _saliency_change(state, choice)
-    if tie == PARTNERS:
-        return _partners_change(graph, state, choice) if choice.end_edge > choice.first_edge else 0.0
-    if tie != HAS_LONG_FORM:
-        counter = choice.counters[tie]
-        return 1 if counter != MISSING and state.counts[unsigned(counter), tie] > 0 else 0
-    counter = choice.counters[SAME_CONCEPT]
-    if counter == MISSING:
-        return 0
-    abbreviations = state.counts[unsigned(counter), HAS_LONG_FORM]
-    has_full_form = state.counts[unsigned(counter), SAME_CONCEPT] > abbreviations
+def _shared_change(state: State, choice: Record, tie: int) -> int:
+    counter = choice.counters[tie]
+    return (counter != MISSING) & (state.counts[unsigned(max(counter, 0)), tie] > 0)
+
+
+@helper
+def _long_form_change(state: State, choice: Record) -> int:
+    counter = unsigned(choice.counters[SAME_CONCEPT])
+    abbreviations = state.counts[counter, HAS_LONG_FORM]
+    has_full_form = state.counts[counter, SAME_CONCEPT] > abbreviations
     if choice.is_abbreviation:
         return 1 if has_full_form else 0
     return 0 if has_full_form else abbreviations
 
 
 @helper
+def tie_change(graph: Graph, state: State, option: int, tie: int) -> float:
+    """By how much adding the option would raise a tie's count."""
+    choice = graph.options[unsigned(option)]
+    if tie == SALIENCY:
+        return _saliency_change(state, choice)
+    if tie == PARTNERS:
+        return _partners_change(graph, state, choice)
+    if tie == HAS_LONG_FORM:
+        return 0 if choice.counters[SAME_CONCEPT] == MISSING else _long_form_change(state, choice)
+    return _shared_change(state, choice, tie)
+
+
+@helper
 def tie_gain(graph: Graph, ties: np.ndarray, state: State, option: int) -> float:
-    total, entity_type = 0.0, unsigned(graph.options[unsigned(option)].type)
-    for tie in range(TIES):
-        total += ties[tie, entity_type] * tie_change(graph, state, option, tie)
+    """The sum over `tie_change`, spelled out: search spends its time here."""
+    choice = graph.options[unsigned(option)]
+    kind = unsigned(choice.type)
+    total = ties[SAME_TEXT, kind] * _shared_change(state, choice, int64(SAME_TEXT))
+    total += ties[SAME_TEXT_AND_CONCEPT, kind] * _shared_change(state, choice, int64(SAME_TEXT_AND_CONCEPT))
+    if choice.counters[SAME_CONCEPT] != MISSING:
+        total += ties[SAME_CONCEPT, kind] * _shared_change(state, choice, int64(SAME_CONCEPT))
+        total += ties[HAS_LONG_FORM, kind] * _long_form_change(state, choice)
+        total += ties[SALIENCY, kind] * _saliency_change(state, choice)
+        if choice.end_edge > choice.first_edge:
+            total += ties[PARTNERS, kind] * _partners_change(graph, state, choice)
     return total
 
 
 @helper
 def gain(graph: Graph, scores: Scores, state: State, option: int) -> float:
     """What adding the option would add to the state's score."""
-    return scores.options[option] + tie_gain(graph, scores.ties, state, option)
+    return scores.options[unsigned(option)] + tie_gain(graph, scores.ties, state, option)
 
 
 @helper
@@ -133,13 +149,13 @@ def _count(graph: Graph, state: State, option: int, step: int) -> None:
     state.chosen[choice.span] = option if step > 0 else MISSING
     for token in range(span.first, span.last + 1):
         state.covered[token] = step > 0
-    for tie in range(HAS_LONG_FORM):
-        if choice.counters[tie] != MISSING:
-            state.counts[choice.counters[tie], tie] += step
-    if choice.is_abbreviation and choice.counters[SAME_CONCEPT] != MISSING:
-        state.counts[choice.counters[SAME_CONCEPT], HAS_LONG_FORM] += step
-    if choice.mentions:
-        state.counts[choice.counters[SAME_CONCEPT], SALIENCY] += step
+    state.counts[unsigned(choice.counters[SAME_TEXT]), SAME_TEXT] += step
+    state.counts[unsigned(choice.counters[SAME_TEXT_AND_CONCEPT]), SAME_TEXT_AND_CONCEPT] += step
+    if choice.counters[SAME_CONCEPT] != MISSING:
+        counter = unsigned(choice.counters[SAME_CONCEPT])
+        state.counts[counter, SAME_CONCEPT] += step
+        state.counts[counter, HAS_LONG_FORM] += step * choice.is_abbreviation
+        state.counts[counter, SALIENCY] += step * (choice.mentions > 0)
 
 
 @helper

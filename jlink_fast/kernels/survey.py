@@ -4,7 +4,8 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import Dictionary
 from jlink_fast.kernels.hashing import MISSING, empty_table, find, find_or_add, pair_key
-from jlink_fast.kernels.jit import Key, Record, helper, int64, is_either, kernel, prefetch, record
+from jlink_fast.kernels.instructions import prefetch
+from jlink_fast.kernels.jit import Key, Record, helper, int64, is_either, kernel, record
 from jlink_fast.kernels.lattice import is_likely
 from jlink_fast.kernels.options import NO_CONCEPT, PREFIXED, UNLINKED
 

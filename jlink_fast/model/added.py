@@ -4,12 +4,13 @@ import numpy as np
 
 from jlink_fast.kernels.added import NAMED, keep_apart, list_named
 from jlink_fast.kernels.dictionary import ANY_TAXON
-from jlink_fast.kernels.features import Weights, gather, sum_weights
+from jlink_fast.kernels.features import gather
 from jlink_fast.kernels.jit import collect
 from jlink_fast.kernels.lattice import SPAN
 from jlink_fast.kernels.matches import look_up
 from jlink_fast.kernels.mentions import EXTENT, measure_extents
 from jlink_fast.kernels.tokenise import Text
+from jlink_fast.kernels.weighing import sum_scores
 from jlink_fast.model.engine import Found, logistic
 from jlink_fast.model.reading import Reader
 from jlink_fast.templates.any_type import describe_named
@@ -23,7 +24,7 @@ _MIN_SCORE = 0.03
 class AddedEngine:
     """It has an index of its own, so adding a type changes no row of the others."""
 
-    def __init__(self, index: Index, weights: Weights) -> None:
+    def __init__(self, index: Index, weights: np.ndarray) -> None:
         self.index, self.weights = index, weights
         self.reader = Reader(index, None)
 
@@ -36,7 +37,7 @@ class AddedEngine:
         findings = look_up(text, self.index.dictionary)
         named = collect(list_named, NAMED, len(findings.matches), self.index.dictionary, findings)
         sink = gather(describe_named, 8 * len(named), text, self.index.terms, named)
-        odds = sum_weights(sink.features, self.weights, len(named))[:, 0]
+        odds = sum_scores(sink.features, self.weights, np.zeros(len(named)))
         order = np.lexsort((-odds, named["first"] - named["last"]))
         kept, covered = (
             np.zeros(len(named), np.bool_),

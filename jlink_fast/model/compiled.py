@@ -42,7 +42,7 @@ class _Trained(NamedTuple):
 
 class _Added(NamedTuple):
     names: Index
-    shared: weights.Weights
+    shared: np.ndarray
 
 
 def start_engines(model: Model) -> list[Engine | AddedEngine]:
@@ -139,7 +139,7 @@ def _compile_added(model: Model, numbers: range) -> _Added:
     ]
     index = build_index(vocabularies, pa.concat_tables(common), schema.KNOWLEDGE.empty_table())
     return _Added(
-        index, weights.compile_weights(read_table(model, "shared", weights.JOINT), [weights.EVERY_TYPE])
+        index, weights.compile_joint(read_table(model, "shared", weights.JOINT), [weights.EVERY_TYPE])
     )
 
 

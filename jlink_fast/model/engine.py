@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.dictionary import ANY_TAXON
-from jlink_fast.kernels.features import add_weights, gather, sum_weights
+from jlink_fast.kernels.features import gather
 from jlink_fast.kernels.graph import build_graph
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import collect
@@ -23,6 +23,7 @@ from jlink_fast.kernels.propose import Rows
 from jlink_fast.kernels.search import MOVE, search
 from jlink_fast.kernels.state import Graph, Scores, State, empty_state
 from jlink_fast.kernels.tokenise import Text
+from jlink_fast.kernels.weighing import add_weights, sum_scores, sum_weights
 from jlink_fast.model.grounding import Scope, build_lattice, propose, scene_of
 from jlink_fast.model.reading import Reader
 from jlink_fast.model.unpruned import propose_all_with_candidates
@@ -82,12 +83,12 @@ class Engine:
         """Each option's score, but for its ties."""
         spans, options = lattice.spans, lattice.options
         scene, weights = scene_of(text, self.index, self.scope, lattice), self.parameters.joint
-        span_rows = sum_weights(gather(describe_spans, 32 * len(spans), scene).features, weights, len(spans))
-        sink = gather(describe_options, 24 * len(options), scene)
-        option_rows = sum_weights(sink.features, weights, len(options))
         types, owners = spans["type"].copy(), options["span"].copy()
-        span_scores = spans["odds"].astype(np.float64) + span_rows[np.arange(len(spans)), types]
-        return span_scores[owners] + option_rows[np.arange(len(options)), types[owners]]
+        of_spans = sum_scores(gather(describe_spans, 24 * len(spans), scene).features, weights, types)
+        sink = gather(describe_options, 24 * len(options), scene)
+        return (spans["odds"].astype(np.float64) + of_spans)[owners] + sum_scores(
+            sink.features, weights, types[owners]
+        )
 
     def report(
         self, data: np.ndarray, offsets: np.ndarray, text: Text, solution: Solution

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from jlink_fast.kernels.features import Sink, Weights, gather, sum_weights
+from jlink_fast.kernels.features import Sink, gather
 from jlink_fast.kernels.hashing import MISSING, find_all
 from jlink_fast.kernels.mentions import EXTENT, measure_extents, weigh_rivals
 from jlink_fast.kernels.options import NO_CONCEPT, PARENT, WAY_NAMES
 from jlink_fast.kernels.state import TIES
 from jlink_fast.kernels.tokenise import Text
+from jlink_fast.kernels.weighing import sum_scores
 from jlink_fast.model.added import AddedEngine
 from jlink_fast.model.engine import Engine, Found, Solution
 from jlink_fast.model.grounding import scene_of
@@ -173,11 +174,11 @@ class _Explainer:
         return self._index.bag_spellings[option["bag"]].as_py() if is_spelled else self._texts[origin]
 
 
-def _by_template(sink: Sink, weights: Weights, types: np.ndarray) -> list[Counter[str]]:
+def _by_template(sink: Sink, weights: np.ndarray, types: np.ndarray) -> list[Counter[str]]:
     """For each owner. Each feature is weighed by the kernel that annotation uses."""
     owners, single = sink.features["owner"], sink.features.copy()
     single["owner"] = np.arange(len(single))
-    scores = sum_weights(single, weights, len(single))[np.arange(len(single)), types[owners]]
+    scores = sum_scores(single, weights, types[owners])
     sums: list[Counter[str]] = [Counter() for _ in types]
     for owner, family, score in zip(owners.tolist(), sink.operands[:, 0], scores.tolist(), strict=True):
         sums[owner].update({_TEMPLATE_OF_FAMILY[family]: score})

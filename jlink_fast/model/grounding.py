@@ -11,7 +11,15 @@ from jlink_fast.kernels.cues import species_of
 from jlink_fast.kernels.dictionary import ANY_TAXON
 from jlink_fast.kernels.hashing import empty_table, string_array
 from jlink_fast.kernels.jit import collect
-from jlink_fast.kernels.knowledge import FINDS, LOCATION, MAX_LOCATIONS, PAIR, Workspace, consult_knowledge
+from jlink_fast.kernels.knowledge import (
+    FINDS,
+    HINTS,
+    LOCATION,
+    MAX_LOCATIONS,
+    PAIR,
+    Workspace,
+    consult_knowledge,
+)
 from jlink_fast.kernels.lattice import Lattice, select_spans
 from jlink_fast.kernels.lists import extend_lists
 from jlink_fast.kernels.matches import Findings
@@ -87,7 +95,13 @@ def _consult(
     text: Text, index: Index, spans: np.ndarray, options: np.ndarray, counters: np.ndarray
 ) -> np.ndarray:
     stems = empty_table(int(np.diff(text.starts).max()))
-    work = Workspace(counters, stems, np.zeros(len(options), FINDS), np.empty(MAX_LOCATIONS, LOCATION))
+    work = Workspace(
+        counters,
+        stems,
+        np.zeros(HINTS, np.int32),
+        np.zeros(len(options), FINDS),
+        np.empty(MAX_LOCATIONS, LOCATION),
+    )
     arguments = text, index.dictionary, index.knowledge, spans, options, work
     return collect(consult_knowledge, PAIR, len(options), *arguments)
 

@@ -7,13 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.dictionary import look_up_words
-from jlink_fast.kernels.features import Weights, add_weights, gather
+from jlink_fast.kernels.features import gather
 from jlink_fast.kernels.tokenise import Text, tokenise
+from jlink_fast.kernels.weighing import Weights, add_weights
 from jlink_fast.kernels.words import WordTable, empty_word_table
 from jlink_fast.templates.word import describe_words
 from jlink_fast.vocab.index import Index
 
 _CACHED_WORDS = 1 << 18
+# glibc gives freed memory back to the system, and each slice would fault it in again, for a tenth of the
+# time. Once it has freed a block of up to 32 MB, it keeps up to twice as much.
+_KEPT_BYTES = 31 << 20
 
 
 class _Cache(NamedTuple):
@@ -26,6 +30,7 @@ class Reader:
         self._index, self._weights = index, weights
         # A call borrows one. `pop` and `append` are atomic, so there is no lock for a fork to inherit.
         self._idle: list[_Cache] = []
+        np.empty(_KEPT_BYTES, np.uint8)
 
     @contextmanager
     def read(self, data: np.ndarray, offsets: np.ndarray) -> Iterator[tuple[Text, np.ndarray]]:

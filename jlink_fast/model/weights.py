@@ -7,14 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jlink_fast.kernels.features import MAX_OPERANDS, Weights, key_features
-from jlink_fast.kernels.hashing import MISSING, build_sieve, build_table, find_all, phrase_keys
+from jlink_fast.kernels.features import FEATURE, MAX_OPERANDS, key_features
+from jlink_fast.kernels.hashing import build_sieve, build_table, phrase_keys
 from jlink_fast.kernels.jit import frozen
 from jlink_fast.kernels.mentions import EVIDENCE_NAMES
 from jlink_fast.kernels.propose import ROLE_NAMES
+from jlink_fast.kernels.weighing import Weights, build_weight_table, sum_scores
 from jlink_fast.templates import FAMILIES, TIE_FAMILIES
 from jlink_fast.templates.template import NUMBER
-from jlink_fast.vocab.arrays import rank_in_group
+from jlink_fast.vocab.arrays import rank_in_group, records
 
 FEATURE_FIELDS = [
     ("template", pa.string()),
@@ -36,7 +37,7 @@ class UnsoundTableError(ValueError):
 
 class Parameters(NamedTuple):
     proposer: Weights
-    joint: Weights
+    joint: np.ndarray
     ties: np.ndarray  # [tie, type]
     calibration: np.ndarray  # [type, evidence]
 
@@ -44,15 +45,18 @@ class Parameters(NamedTuple):
 def compile_parameters(
     proposer: pa.Table, joint: pa.Table, calibration: pa.Table, types: Sequence[str]
 ) -> Parameters:
-    joint_weights = compile_weights(joint, types)
+    joint_weights = compile_joint(joint, types)
     tie_operands = np.zeros((len(TIE_FAMILIES), 1 + MAX_OPERANDS), np.uint64)
     tie_operands[:, 0] = TIE_FAMILIES
-    ties = np.zeros((len(TIE_FAMILIES), len(types)), np.float32)
-    tie_ids = find_all(joint_weights.table, keys_of_operands(tie_operands))
-    ties[tie_ids != MISSING] = joint_weights.rows[tie_ids[tie_ids != MISSING]]
+    tie_keys, tie_types = (
+        keys_of_operands(tie_operands).repeat(len(types)),
+        np.tile(np.arange(len(types)), len(TIE_FAMILIES)),
+    )
+    features = records(FEATURE, key=tie_keys, owner=np.arange(len(tie_keys)))
+    ties = sum_scores(features, joint_weights, tie_types).reshape(-1, len(types))
     coefficients = np.zeros((len(types), len(EVIDENCE_NAMES)), np.float32)
     coefficients[_type_numbers(calibration, types)] = _values(calibration)
-    return Parameters(compile_weights(proposer, types), joint_weights, frozen(ties), frozen(coefficients))
+    return Parameters(_compile_proposer(proposer, types), joint_weights, frozen(ties), frozen(coefficients))
 
 
 def keys_of_operands(operands: np.ndarray) -> np.ndarray:
@@ -61,7 +65,17 @@ def keys_of_operands(operands: np.ndarray) -> np.ndarray:
     return keys
 
 
-def compile_weights(table: pa.Table, types: Sequence[str]) -> Weights:
+def compile_joint(table: pa.Table, types: Sequence[str]) -> np.ndarray:
+    operands = _operands(table)
+    # A family of few features has the commonest ones.
+    _, families, sizes = np.unique(operands[:, 0], return_inverse=True, return_counts=True)
+    order = np.argsort(sizes[families], kind="stable")
+    return build_weight_table(
+        keys_of_operands(operands)[order], _type_numbers(table, types)[order], _values(table)[order, 0]
+    )
+
+
+def _compile_proposer(table: pa.Table, types: Sequence[str]) -> Weights:
     keys, ids = np.unique(keys_of_operands(_operands(table)), return_inverse=True)
     values = _values(table)
     rows = np.zeros((len(keys), len(types), values.shape[1]), np.float32)

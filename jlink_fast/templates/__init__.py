@@ -23,7 +23,7 @@ from jlink_fast.templates import (
     token_length,
     word,
 )
-from jlink_fast.templates.scene import Scene
+from jlink_fast.templates.scene import Scene, expect_option, expect_span
 
 JLINK_TEMPLATES = (
     dictionary_lookup.TEMPLATE,
@@ -72,6 +72,7 @@ TIE_FAMILIES = (
 @kernel
 def describe_spans(scene: Scene, sink: Sink) -> None:
     for owner, span in enumerate(scene.spans):
+        expect_span(scene, owner)
         dictionary_lookup.describe_span(sink, owner, scene, span)
         token_length.describe_span(sink, owner, scene, span)
         token_context.describe_span(sink, owner, scene, span)
@@ -84,6 +85,7 @@ def describe_spans(scene: Scene, sink: Sink) -> None:
 @kernel
 def describe_options(scene: Scene, sink: Sink) -> None:
     for owner, option in enumerate(scene.options):
+        expect_option(scene, owner)
         span = scene.spans[option.span]
         dictionary_lookup.describe_option(sink, owner, scene, span, option)
         semantic_transformation.describe_option(sink, owner, scene, span, option)

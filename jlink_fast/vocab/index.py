@@ -67,7 +67,8 @@ def build_index(vocabularies: Vocabularies, counts: pa.Table, knowledge: pa.Tabl
     types, concepts = list(vocabularies), list_concepts(vocabularies)
     rows = _gather_rows(vocabularies, concepts, counts)
     lexicon = _number_terms(rows.names, counts["text"].filter(counted.is_kind(counts, counted.WORD_SEEN)))
-    dictionary, entry_rows = _build_dictionary(rows, concepts, types)
+    common = clean_names(counts["text"].filter(counted.is_kind(counts, counted.NAME_SEEN)).unique())
+    dictionary, entry_rows = _build_dictionary(rows, concepts, types, common.keys["name"])
     # An entry goes into the bag of each spelling that it has: "beta-blocker" and "betablocker" differ.
     linked = np.flatnonzero((entry_rows != MISSING) & (rows.names.keys["bag"] != 0))
     bag_keys, first_rows, bag_of_row = np.unique(
@@ -187,15 +188,17 @@ def _preference(entries: np.ndarray, concepts: np.ndarray) -> tuple[np.ndarray, 
 
 
 def _build_dictionary(
-    rows: _Rows, concept_table: pa.Table, types: list[str]
+    rows: _Rows, concept_table: pa.Table, types: list[str], common_keys: np.ndarray
 ) -> tuple[Dictionary, np.ndarray]:
     """The dictionary without counts, and each row's entry."""
     listed = rows.concepts[rows.sources != CORPUS_ONLY]
     concepts = describe_concepts(concept_table, np.bincount(listed, minlength=len(concept_table)))
     keys = rows.names.keys["name"]
     name_keys = sorted_distinct(keys[keys != 0])
+    # The names that the corpora hold are the common ones, and are numbered first to share the caches.
+    by_use = np.argsort(~np.isin(name_keys, common_keys, kind="sort"), kind="stable")
     linked = np.flatnonzero((keys != 0) & (rows.concepts != MISSING))
-    links = np.searchsorted(name_keys, keys[linked]) * len(concepts) + rows.concepts[linked]
+    links = _inverse(by_use)[np.searchsorted(name_keys, keys[linked])] * len(concepts) + rows.concepts[linked]
     links, link_of_row = np.unique(links, return_inverse=True)
     sources = np.zeros(len(links), np.int8)
     np.maximum.at(sources, link_of_row, rows.sources[linked])
@@ -213,7 +216,7 @@ def _build_dictionary(
     order = np.lexsort((*_preference(entries, concepts), names))
     entry_rows = np.full(len(keys), MISSING, np.int32)
     entry_rows[linked] = _inverse(order)[link_of_row]
-    node_keys, nodes = _list_nodes(name_keys, rows.names.prefixes)
+    node_keys, nodes = _list_nodes(name_keys[by_use], rows.names.prefixes)
     dictionary = Dictionary(
         types=describe_types(types, concepts),
         taxa=np.union1d(concepts["taxon"], ANY_TAXON).astype(np.int32),

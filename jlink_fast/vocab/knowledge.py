@@ -37,15 +37,25 @@ def build_knowledge(
     one, other = owners[is_pair & (owners != partners)], partners[is_pair & (owners != partners)]
     genes, partners = distinct_pairs(np.concatenate([one, other]), np.concatenate([other, one]))
     single_ends = len(names.words) + 1 + np.arange(len(single_keys))
+    stem_starts = np.concatenate([names.word_starts, single_ends]).astype(np.int32)
+    stem_keys = np.concatenate([names.stem_keys[names.words], single_keys])
     return Knowledge(
         locations=_locations(concepts["location"]),
         clue_starts=group_starts(lists, len(concepts) * CLUE_KINDS),
         clues=clues,
-        stem_starts=np.concatenate([names.word_starts, single_ends]).astype(np.int32),
-        stem_keys=np.concatenate([names.stem_keys[names.words], single_keys]),
+        hints=_hints(stem_starts, stem_keys, clues),
+        stem_starts=stem_starts,
+        stem_keys=stem_keys,
         partner_starts=group_starts(genes, len(concepts)),
         partners=partners,
     )
+
+
+def _hints(stem_starts: np.ndarray, stem_keys: np.ndarray, clues: np.ndarray) -> np.ndarray:
+    _, stems, uses = np.unique(stem_keys, return_inverse=True, return_counts=True)
+    owners = np.repeat(np.arange(len(stem_starts) - 1), np.diff(stem_starts))
+    rarest = np.lexsort((uses[stems], owners))[stem_starts[clues]]
+    return (stem_keys[rarest] % layout.HINTS).astype(np.uint16)
 
 
 def _concept_numbers(concepts: pa.Table, ids: pa.ChunkedArray) -> np.ndarray:
