@@ -1,4 +1,4 @@
-from jlink_fast.cli import main
+from jlink_fast.cli import command
 
 if __name__ == "__main__":
-    main()
+    command()

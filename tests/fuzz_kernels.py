@@ -1,4 +1,4 @@
-"""Seeded awkward text through every kernel of annotation.
+"""Seeded awkward text through every kernel of reading and annotation.
 
 For a longer run: `NUMBA_BOUNDSCHECK=1 python tests/fuzz_kernels.py ROUNDS`.
 """
@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import fuzz_skim
 import pyarrow as pa
 from model_fixture import FOLDER
 from world import CHEMICALS, DISEASES, GENES, NAMESAKES, sample_texts
@@ -71,6 +72,7 @@ def main(rounds):
         rng = random.Random(seed)
         print(f"seed {seed}", file=sys.stderr)
         rows += check(annotators[seed % 2], [awkward_text(rng, sentences) for _ in range(20)])
+        fuzz_skim.count_accepted(rng, 20)
     print(rows)
 
 

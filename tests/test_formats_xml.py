@@ -3,44 +3,14 @@
 import gzip
 import io
 import random
-import re
 
 import pytest
 from lxml import etree
+from twins.pubmed import whole_parse
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats import limits, pubmed, xml_records
-from jlink_fast.formats.document import BadRecord, Document
-
-CITATIONS = (
-    "PubmedArticle/MedlineCitation | MedlineCitation | PubmedBookArticle/BookDocument | BookDocument"
-    " | DeleteCitation/PMID | DeleteDocument/PMID"
-)
-
-
-def whole_parse(data):
-    documents = []
-    for citation in etree.fromstring(data).xpath(CITATIONS):
-        pmid = citation if citation.tag == "PMID" else citation.find("PMID")
-        key = pmid.xpath("string()").strip(), int(pmid.get("Version", 1))
-        if pmid is citation:
-            documents.append(Document(*key, None, deleted=True))
-            continue
-        is_book = citation.tag == "BookDocument"
-        article = citation if is_book else citation.find("Article")
-        text = title = article.xpath("string(ArticleTitle)").strip()
-        labels = []
-        for section in article.xpath("Abstract/AbstractText"):
-            label, body = section.get("Label", "").strip(), section.xpath("string()").strip()
-            text += " " if text and body else ""
-            if body and label not in ("", "UNLABELLED"):
-                labels.append((len(text), len(text) + len(label) + 1))
-                text += f"{label}: "
-            text += body
-        date = f"{'Book' if is_book else 'Journal/JournalIssue'}/PubDate"
-        year = re.search("[0-9]{4}", article.xpath(f"string({date}/Year | {date}/MedlineDate)"))
-        documents.append(Document(*key, text, len(title), tuple(labels), year and int(year[0])))
-    return documents
+from jlink_fast.formats.document import BadRecord
 
 
 def read(data):
@@ -118,6 +88,7 @@ def odd_xml(pick):
 @pytest.fixture
 def cut_anywhere(monkeypatch):
     def set_sizes(pick):
+        monkeypatch.setattr(pubmed, "_MIN_BYTES_TO_SKIM", pick.choice([0, 1 << 20]))
         monkeypatch.setattr(xml_records, "_OPENING_BYTES", pick.randrange(800, 1000))
         monkeypatch.setattr(xml_records, "BLOCK_BYTES", pick.choice([1, 50, 3000, 1 << 20]))
 

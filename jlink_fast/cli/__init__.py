@@ -1,5 +1,6 @@
 """The `jlink-fast` command. Commands import NumPy, Arrow and Numba only when run, to keep `--help` quick."""
 
+import gc
 import os
 import sys
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ from jlink_fast.cli.messages import say, showing_log
 from jlink_fast.errors import JLinkError, UsageError
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # Click's UsageError, which lives in Click or in Typer's private copy of it, by Typer's version.
 _ParserError: Any = typer.BadParameter.__base__
 
@@ -25,8 +27,8 @@ _COMMANDS = (
     explain.explain,
     info.info,
 )
-for command in _COMMANDS:
-    app.command()(command)
+for _command in _COMMANDS:
+    app.command()(_command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -49,6 +51,25 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     sys.exit(_run(sys.argv[1:] if arguments is None else arguments))
+
+
+def command() -> None:
+    """`main` in a process of its own, which can therefore spare itself a second of needless work."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
+    sys.meta_path.insert(0, _WithoutPandas())
+    try:
+        main()
+    finally:
+        gc.freeze()  # or Python would take the heap apart before it exits
+
+
+class _WithoutPandas:
+    """PyArrow imports pandas wherever it is installed, and no command needs it."""
+
+    def find_spec(self, name: str, *_: Any) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
 
 
 def _run(arguments: list[str]) -> int:

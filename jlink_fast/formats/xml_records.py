@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats import limits
 from jlink_fast.formats.encoding import canonical_encoding
 from jlink_fast.formats.files import malformed
-from jlink_fast.formats.xml_tags import Tags
+from jlink_fast.formats.xml_tags import Tags, count_lines
 
 BLOCK_BYTES = 1 << 21
 _OPENING_BYTES = 1 << 16
@@ -48,7 +48,7 @@ class Block(NamedTuple):
     first_line: int
 
     def place(self, offset: int) -> str:
-        return f"{self.file_name}, line {self.first_line + self.tags.line_ends(offset)}"
+        return f"{self.file_name}, line {self.first_line + count_lines(self.tags.data, offset)}"
 
     def parse(self, elements: np.ndarray) -> list[Any]:
         """Elements of one depth, as lxml's."""
@@ -101,16 +101,24 @@ class XmlRecords:
                 f"{self._name}: this XML is {found}, not {format}; check the file and its format"
             )
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self, skim: Callable[[bytes], int] | None = None) -> Iterator[Block]:
+        """`skim` may read whole records ahead of each block, if it checks them, and returns their bytes.
+        An empty block then follows, as the moment to pass them on."""
         line, rest, chunk = 1 + self._prologue.count(b"\n"), b"", self._content
         while True:
-            tags = Tags(rest + chunk)
+            data = rest + chunk
+            if skimmed := skim(data) if skim else 0:
+                self._check([b"<_/>", self._root_end], line)  # that the root is open
+                line += count_lines(data, skimmed)
+            tags = Tags(data[skimmed:])
             # A record is whole once another has begun, or the root has ended.
             bounds = tags.top_elements()
             for root_end in np.flatnonzero(tags.open_after < 0)[:1]:
                 bounds = np.append(bounds[bounds < root_end], root_end)
             block = Block(tags, bounds[:-1], self._name, line)
             done = int(tags.offsets[bounds[-1]]) if len(bounds) else 0
+            if skimmed:
+                yield block._replace(records=bounds[:0])
             if excess := _excess(block, bounds):
                 self._check([tags.data], line, is_whole=False)  # a lost end tag looks like an endless record
                 raise excess
@@ -118,7 +126,7 @@ class XmlRecords:
                 self._check([memoryview(tags.data)[:done], self._root_end], line)
             if len(block.records):
                 yield block
-            line, rest = line + tags.line_ends(done), tags.data[done:]
+            line, rest = line + count_lines(tags.data, done), tags.data[done:]
             # Reading as much as is left over keeps the time linear in a long record.
             if not (chunk := self._read(max(BLOCK_BYTES, min(len(rest), limits.RECORD_BYTES - len(rest))))):
                 self._check([rest], line)

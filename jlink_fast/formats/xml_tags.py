@@ -62,9 +62,6 @@ class Tags:
         found = _NAME.match(self.data, self.offsets[element])
         return found[1].decode(errors="replace") if found else ""
 
-    def line_ends(self, end: int) -> int:
-        return int(np.count_nonzero(self._octets[:end] == ord("\n")))
-
     def _level(self, depth: int) -> tuple[np.ndarray, np.ndarray]:
         """The first tags of the elements at a depth, and the tags that lead back to it."""
         if depth not in self._levels:
@@ -89,6 +86,11 @@ class Tags:
         return [
             tag for tag, at in zip(tags.tolist(), starts, strict=True) if _EMPTY_ELEMENT.match(self.data, at)
         ]
+
+
+def count_lines(data: bytes, end: int) -> int:
+    """The line ends before a position."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8)[:end] == ord("\n")))
 
 
 def _find_tags(data: bytes, octets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,37 @@
+"""PubMed XML by a whole parse."""
+
+import re
+
+from lxml import etree
+
+from jlink_fast.formats.document import Document
+
+CITATIONS = (
+    "PubmedArticle/MedlineCitation | MedlineCitation | PubmedBookArticle/BookDocument | BookDocument"
+    " | DeleteCitation/PMID | DeleteDocument/PMID"
+)
+
+
+def whole_parse(data):
+    documents = []
+    for citation in etree.fromstring(data).xpath(CITATIONS):
+        pmid = citation if citation.tag == "PMID" else citation.find("PMID")
+        key = pmid.xpath("string()").strip(), int(pmid.get("Version", 1))
+        if pmid is citation:
+            documents.append(Document(*key, None, deleted=True))
+            continue
+        is_book = citation.tag == "BookDocument"
+        article = citation if is_book else citation.find("Article")
+        text = title = article.xpath("string(ArticleTitle)").strip()
+        labels = []
+        for section in article.xpath("Abstract/AbstractText"):
+            label, body = section.get("Label", "").strip(), section.xpath("string()").strip()
+            text += " " if text and body else ""
+            if body and label not in ("", "UNLABELLED"):
+                labels.append((len(text), len(text) + len(label) + 1))
+                text += f"{label}: "
+            text += body
+        date = f"{'Book' if is_book else 'Journal/JournalIssue'}/PubDate"
+        year = re.search("[0-9]{4}", article.xpath(f"string({date}/Year | {date}/MedlineDate)"))
+        documents.append(Document(*key, text, len(title), tuple(labels), year and int(year[0])))
+    return documents
