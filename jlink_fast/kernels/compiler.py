@@ -21,15 +21,9 @@ _UNUSED_PASSES = (
 )
 
 
-class _KernelCode(codegen.JITCodeLibrary):
+class _Code(codegen.JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        for function in self.get_defined_functions():
-            if function.linkage == llvm.Linkage.linkonce_odr:  # a helper, of which this is a private copy
-                function.linkage = "internal"
-        self._run_passes(level=2)
 
     def _run_passes(self, level: int) -> None:
         options = llvm.create_pipeline_tuning_options(speed_level=level)
@@ -38,7 +32,24 @@ class _KernelCode(codegen.JITCodeLibrary):
         builder.getModulePassManager().run(self._final_module, builder)
 
 
-class _HelperCode(_KernelCode):
+class _KernelCode(_Code):
+    def _optimize_final_module(self) -> None:
+        for function in self.get_defined_functions():
+            if function.linkage == llvm.Linkage.linkonce_odr:  # a helper, of which this is a private copy
+                function.linkage = "internal"
+        self._run_passes(level=2)
+
+    def _get_module_for_linking(self) -> Any:
+        raise TypeError(f"only Python may call the kernel {self.name}; give it a helper to share")
+
+    def serialize_using_object_code(self) -> tuple[str, str, tuple[bytes, bytes]]:
+        """With only the names of its functions beside the machine code, as nothing links to it."""
+        names = (each.name for each in self.get_defined_functions() if each.linkage == llvm.Linkage.external)
+        outline = llvm.parse_assembly("".join(f'define void @"{name}"() {{ ret void }}' for name in names))
+        return self.name, "object", (self._get_compiled_object(), outline.as_bitcode())
+
+
+class _HelperCode(_Code):
     def _optimize_final_module(self) -> None:
         self._run_passes(level=1)
         self._shared_module = self._final_module.clone()

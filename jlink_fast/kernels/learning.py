@@ -8,7 +8,7 @@ from jlink_fast.kernels.fit_proposer import FeatureLists
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.jit import helper, int64, is_either, kernel, subroutine
 from jlink_fast.kernels.references import by_reference
-from jlink_fast.kernels.search import search
+from jlink_fast.kernels.search import search_document
 from jlink_fast.kernels.state import TIES, Graph, Scores, State, add, remove, tie_change
 
 _TOWARDS_GOLD = 1e6
@@ -118,17 +118,18 @@ def find_gold_and_rival(examples: Examples, learner: Learner, scratch: Scratch, 
     first_span, end_span = graph.document_starts[document], graph.document_starts[document + 1]
     first, end = int64(graph.spans[first_span].first_option), int64(graph.spans[end_span - 1].end_option)
     tilted = Scores(scores, learner.weights[:TIES])
-    score_options(examples, learner.weights, first, end, scores)
     # The model decides between equally right concepts.
     for option in range(first, end):
-        scores[option] += _TOWARDS_GOLD * examples.values[option]
-    search(graph, tilted, state, document, document + 1, scratch.moves)
+        scores[option] = (
+            local_score(examples, learner.weights, option) + _TOWARDS_GOLD * examples.values[option]
+        )
+    search_document(graph, tilted, state, document, scratch.moves)
     for span in range(first_span, end_span):
         scratch.gold[span] = state.chosen[span]
     clear(graph, state, document)
     for option in range(first, end):
         scores[option] -= (_TOWARDS_GOLD + learner.margin) * examples.values[option]
-    return search(graph, tilted, state, document, document + 1, scratch.moves)
+    return search_document(graph, tilted, state, document, scratch.moves)
 
 
 @subroutine

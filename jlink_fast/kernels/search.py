@@ -238,20 +238,28 @@ def _count_movers(graph: Graph, scores: Scores, state: State, head: int, tie: in
     return joiners, willing, leavers
 
 
-@kernel
-def search(graph: Graph, scores: Scores, state: State, first: int, end: int, moves: np.ndarray) -> int:
-    """Let the explorers alternate on each of the documents until none moves.
+@subroutine
+def search_document(graph: Graph, scores: Scores, state: State, document: int, moves: np.ndarray) -> int:
+    """Let the explorers alternate until none moves.
 
     They are deterministic, so one idle round says as much as the paper's three. Moves are logged as far
     as `moves` has room, and their number is returned.
     """
     count = int64(0)
+    for _ in range(MAX_ROUNDS):
+        count_before = count
+        count = _explore_spans(graph, scores, state, document, moves, count)
+        count = _explore_concepts(graph, scores, state, document, moves, count)
+        count = _explore_groups(graph, scores, state, document, moves, count)
+        if count == count_before:
+            break
+    return count
+
+
+@kernel
+def search(graph: Graph, scores: Scores, state: State, first: int, end: int, moves: np.ndarray) -> int:
+    """The moves are those of the last document."""
+    count = 0
     for document in range(first, end):
-        for _ in range(MAX_ROUNDS):
-            count_before = count
-            count = _explore_spans(graph, scores, state, document, moves, count)
-            count = _explore_concepts(graph, scores, state, document, moves, count)
-            count = _explore_groups(graph, scores, state, document, moves, count)
-            if count == count_before:
-                break
+        count = search_document(graph, scores, state, document, moves)
     return count
