@@ -21,7 +21,7 @@ from jlink_fast.model.linking import list_candidates
 from jlink_fast.templates import JLINK_TEMPLATES
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.recipe import NO_KNOWLEDGE
-from jlink_fast.training.settings import PAPER, Settings
+from jlink_fast.training.settings import PAPER
 
 COLUMNS = [
     (entity_type, level) for entity_type in ("Disease", "Chemical") for level in ("recognition", "linking")
@@ -60,7 +60,6 @@ def main() -> None:
         table_1(model, vocabularies, training + development, read_corpus(options.data / setup.TEST))
     if options.table != 1:
         table_2(vocabularies, training, development)
-        development_figures(vocabularies, training, development)
 
 
 def table_1(
@@ -71,14 +70,14 @@ def table_1(
 ) -> None:
     names = with_mentions(names_of(vocabularies), training)
     rows = [
-        [name, *_f1s(jlink_fast.evaluate(test, annotate_with(longest_match(names, cleaned), test)))]
+        [name, *f1_scores(jlink_fast.evaluate(test, annotate_with(longest_match(names, cleaned), test)))]
         for name, cleaned in (("LMB", False), ("LMB+", True))
     ]
     paper = Variations([Corpus("BC5CDR", training)], vocabularies, NO_KNOWLEDGE, PAPER)
     preset, annotator = paper.engine(), jlink_fast.load(model)
-    rows.append(["The preset", *_f1s(jlink_fast.evaluate(test, paper.annotate(preset, test)))])
+    rows.append(["The preset", *f1_scores(jlink_fast.evaluate(test, paper.annotate(preset, test)))])
     best = annotator.annotate([each.text for each in test], [each.doc_id for each in test])
-    cells = zip(_f1s(jlink_fast.evaluate(test, best)), _intervals(test, best), strict=True)
+    cells = zip(f1_scores(jlink_fast.evaluate(test, best)), _intervals(test, best), strict=True)
     rows.append(
         ["jlink-fast (95% interval)", *(f"{f1:.1f} ({low:.1f}–{high:.1f})" for f1, (low, high) in cells)]
     )
@@ -119,34 +118,7 @@ def table_2(
     )
 
 
-def development_figures(
-    vocabularies: dict[str, pa.Table], training: list[AnnotatedDocument], development: list[AnnotatedDocument]
-) -> None:
-    """What each of our additions brings, trained on the training set alone."""
-    models = Variations([Corpus("BC5CDR", training)], vocabularies, NO_KNOWLEDGE, Settings())
-    rows = []
-    for left_out in (
-        (),
-        ("concept_match",),
-        ("span_edges",),
-        ("saliency", "variant", "one_candidate"),
-        ("balance",),
-    ):
-        found = models.annotate(
-            models.engine(each for each in Settings().templates if each not in left_out), development
-        )
-        name = f"No {', '.join(left_out)}" if left_out else "All templates"
-        rows.append(
-            [
-                name,
-                *_f1s(jlink_fast.evaluate(development, found)),
-                f"{calibration_error(development, found):.3f}",
-            ]
-        )
-    print_table("Development F1", [*HEADER, "Calibration error"], rows)
-
-
-def _f1s(scores: Scores) -> list[float]:
+def f1_scores(scores: Scores) -> list[float]:
     return [100 * scores[entity_type][level]["f1"] for entity_type, level in COLUMNS]
 
 

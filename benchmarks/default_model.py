@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 import jlink_fast
-from benchmarks.matchers import names_of
 from benchmarks.report import option_parser, percentages, print_table
 from jlink_fast.annotator import Annotator
 from jlink_fast.corpus import AnnotatedDocument
@@ -16,6 +15,7 @@ from jlink_fast.model.store import Model, read_model
 from jlink_fast.vocab.readers import read_vocabulary
 from recipes import corpora
 from recipes.default_model import DOWNLOADS, build_default_model
+from recipes.retired import add_retired_ids
 
 _BINS = 10
 
@@ -40,9 +40,8 @@ def main() -> None:
         ncbi.source: without_omim(ncbi.documents, annotate(model, ncbi.documents, ["Disease"]), mesh_of_omim),
         biored.source: of_known_species(biored.documents, annotate(model, biored.documents, None), model),
     }
-    chemicals = read_vocabulary(options.data / "vocab/mesh_chemicals_2015ids.tsv.gz")
     gold, predicted = sets[biored.source]
-    sets[f"{biored.source}, retired ids mapped"] = with_current_ids(gold, chemicals, model), predicted
+    sets[f"{biored.source}, retired ids mapped"] = with_current_ids(gold, model), predicted
     rows = []
     for source, (gold, predicted) in sets.items():
         for entity_type, levels in jlink_fast.evaluate(gold, predicted).items():
@@ -109,19 +108,13 @@ def of_known_species(
     return gold, predicted
 
 
-def with_current_ids(
-    documents: Sequence[AnnotatedDocument], older: pa.Table, model: Model
-) -> list[AnnotatedDocument]:
-    """The model gives current ids. A gold one that MeSH has retired becomes the concept that has its name."""
-    current = read_vocabulary_of(model, model.info()["types"].index("Chemical"))
-    named, live = (
-        {name.lower(): own for name, (_, own) in names_of({"": current}).items()},
-        set(current["concept_id"].to_pylist()),
-    )
-    pairs = zip(older["concept_id"].to_pylist(), older["name"].to_pylist(), strict=True)
-    successors = {
-        own: named[name.lower()] for own, name in pairs if own not in live and name.lower() in named
-    }
+def with_current_ids(documents: Sequence[AnnotatedDocument], model: Model) -> list[AnnotatedDocument]:
+    """The model gives current ids. A gold one that MeSH has retired becomes the concept that its mentions name."""
+    successors = {}
+    for number, entity_type in enumerate(model.info()["types"][:2]):
+        concepts = add_retired_ids(read_vocabulary_of(model, number), entity_type, documents).to_pydict()
+        pairs = zip(concepts["concept_id"], concepts["alternative_ids"], strict=True)
+        successors |= {other: own for own, others in pairs for other in others if other.startswith("MESH:")}
     return [
         each._replace(
             annotations=tuple(

@@ -1,5 +1,6 @@
 """Speed, as ratios to peers in the same run: medians of interleaved repeats. Run it on an idle machine."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -39,6 +40,7 @@ def main() -> None:
         "--peers", type=Path, metavar="PLOT", help="also run Gilda and spaCy, and draw this SVG"
     )
     options = parser.parse_args()
+    compileall.compile_dir(Path(jlink_fast.__file__).parent, quiet=2)  # as pip has, of the peers
     data, model = options.data, setup.trained(options.data, options.model)
     texts = [text for batch in jlink_fast.read(data / PUBMED) for text in batch["text"].to_pylist()]
     others = [document.text for document in read_corpus(data / setup.TRAINING)]

@@ -9,6 +9,7 @@ from jlink_fast.cli.progress import ProgressDisplay
 from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.kernels.hashing import string_buffers
 from jlink_fast.model.engine import Engine, Found
+from jlink_fast.model.grounding import Scope
 from jlink_fast.model.weights import compile_parameters
 from jlink_fast.results import Part, in_order, tabulate
 from jlink_fast.texts import documents_of, slices_of
@@ -30,6 +31,10 @@ class Variations:
             vocabularies, knowledge, align_corpora(corpora, vocabularies), 0, ProgressDisplay().show
         )
         self.lattices = self._trainer.build_lattices(settings)
+
+    def rebuild_lattices(self, scope: Scope) -> None:
+        self.settings = self.settings._replace(scope=scope)
+        self.lattices = self._trainer.build_lattices(self.settings)
 
     def engine(self, templates: Iterable[str] | None = None, **changes: object) -> Engine:
         settings = self.settings._replace(templates=tuple(templates or self.settings.templates), **changes)

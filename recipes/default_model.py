@@ -5,6 +5,8 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
+import pyarrow as pa
+
 from jlink_fast.cli.progress import ProgressDisplay
 from jlink_fast.model.extension import Vocabulary
 from jlink_fast.model.store import DEFAULT_FOLDER, Model
@@ -43,6 +45,14 @@ CREDITS = [
 
 
 def build_default_model(data: Path, downloads: Path, without_pmids: Collection[str] = ()) -> Model:
+    read, vocabularies, knowledge = read_sources(data, downloads, without_pmids)
+    with ProgressDisplay() as display:
+        return build_model(read, vocabularies, knowledge=knowledge, credits=CREDITS, progress=display.show)
+
+
+def read_sources(
+    data: Path, downloads: Path, without_pmids: Collection[str]
+) -> tuple[list[Corpus], dict[str, Vocabulary], pa.Table]:
     read = [
         Corpus(source, [document for document in documents if document.doc_id not in without_pmids])
         for source, documents in (corpus(data) for corpus in CORPORA)
@@ -65,8 +75,7 @@ def build_default_model(data: Path, downloads: Path, without_pmids: Collection[s
         ]
     genes, knowledge = read_genes(downloads)
     vocabularies["Gene"] = Vocabulary("NCBI Gene 2022 (human) and 2016 (mouse)", genes)
-    with ProgressDisplay() as display:
-        return build_model(read, vocabularies, knowledge=knowledge, credits=CREDITS, progress=display.show)
+    return read, vocabularies, knowledge
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.hashing import MISSING, ZERO, extend_phrase, find, find_sieved, mix
+from jlink_fast.kernels.hashing import MISSING, ZERO, constant_key, extend_phrase, find, find_sieved, mix
 from jlink_fast.kernels.instructions import prefetch
 from jlink_fast.kernels.jit import Key, Record, boolean, helper, int64, kernel, record
 from jlink_fast.kernels.references import by_reference
@@ -21,9 +21,13 @@ MAX_SPAN_WORDS = 20  # digits are words of their own, so a systematic name has m
 CORPUS_ONLY, SYNONYM, PREFERRED = range(3)  # where a name comes from
 # Counts of training documents: those that hold a text, annotate it, and annotate it with no concept;
 SEEN, ANNOTATED, UNSUITABLE = range(3)
+# those that hold a word and link mostly human genes, or mostly other species';
+WITH_HUMAN_GENES, WITH_OTHER_GENES = 3, 4
 # and those that link a name to a concept alone, and to it among others.
 ALONE, BUNDLED = range(2)
 ANY_TAXON, NO_TAXON = 0, -1
+_IN_EVERY_DOCUMENT = constant_key("the")
+_SPECIES_SMOOTHING = 20  # documents
 _ACRONYM, _VARIANT = np.uint64(0xA0761D6478BD642F), np.uint64(0x1D8E4E27C47D124F)
 
 CONCEPT = record(
@@ -32,6 +36,7 @@ CONCEPT = record(
     type=np.int32,
     names=np.int32,
     parent=np.int32,
+    other_parent=np.int32,
     facts=np.int32,  # how much background knowledge there is of it, or of a namesake
     taxon=np.int32,  # ANY_TAXON unless it is a gene
     species=np.int32,  # the taxon as a set of cues
@@ -228,9 +233,24 @@ def key_names(text: Text, keys: np.ndarray, prefixes: np.ndarray) -> int:
     return count
 
 
+@helper
+def _count_species(terms: Terms, term: int) -> tuple[int, int]:
+    humans = others = 0
+    for entity_type in range(0 if term == MISSING else terms.counts.shape[1]):
+        humans += terms.counts[term, entity_type, WITH_HUMAN_GENES]
+        others += terms.counts[term, entity_type, WITH_OTHER_GENES]
+    return humans, others
+
+
 @kernel
 def look_up_words(text: Text, first: int, dictionary: Dictionary, terms: Terms) -> None:
+    usual_humans, usual_others = _count_species(terms, int64(find(terms.table, _IN_EVERY_DOCUMENT)))
     for number, word in enumerate(text.words[first:], first):
         word.term = find(terms.table, word.stem_key)
+        # Naive Bayes: log P(word | other species) / P(word | humans), with each share smoothed.
+        humans, others = _count_species(terms, int64(word.term))
+        unseen = _SPECIES_SMOOTHING / (usual_humans + usual_others + 1)
+        ratio = (others / (usual_others + 1) + unseen) / (humans / (usual_humans + 1) + unseen)
+        text.briefs[number].leaning = np.log(ratio)
         word.node = find_node(dictionary, extend_run(empty_run(), word))
         text.traits[number] |= IS_NAME * (name_of(word.node) != MISSING) | STARTS_NAME * continues(word.node)

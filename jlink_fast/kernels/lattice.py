@@ -24,6 +24,7 @@ NO_ODDS = -MAX_ODDS - 1  # where there is no other span to speak of
 # A known name or a short form can still be saved by what the document says of its concept.
 _NAME_DISCOUNT, _SHORT_FORM_DISCOUNT = 0.15, 0.6
 _MIN_LONG_FORM_PROBABILITY = 0.4
+MAX_LEANING = 8
 NOT_DEFINED, UNALIGNED, ALIGNED = range(3)
 
 SPAN = record(
@@ -56,6 +57,7 @@ SPAN = record(
     taxon=np.int32,  # and the one that it must be of, ANY_TAXON or NO_TAXON
     sentence=np.int32,
     rodent_case=np.int8,  # how many of the document's gene symbols are written like "Sox2": few, some or most
+    leaning=np.int8,  # how strongly its words speak of other species than humans, from 0 to MAX_LEANING
     defined=np.int8,
     members=np.int8,  # of a gene: how many of "1", "2", "a" and "alpha" would make it a name, as of a family
     has_bundle=np.bool_,  # one of its options has several concepts
@@ -149,7 +151,7 @@ def _describe_spans(text: Text, findings: Findings, proposals: np.ndarray, spans
         span.defined, span.fits_definition, span.bracketed = NOT_DEFINED, False, MISSING
         span.near_species = span.sentence_species = span.document_species = 0
         span.main_species = span.listed_species = span.sentence = span.rodent_case = 0
-        span.taxon, span.members = ANY_TAXON, 0
+        span.taxon, span.members, span.leaning = ANY_TAXON, 0, 0
         if is_likely(span) and text.words[text.tokens[span.first - 1].word].opened:
             _mark_bracketed(spans, number)
 

@@ -13,16 +13,20 @@ from jlink_fast.kernels.jit import Record, helper, int64, kernel
 from jlink_fast.kernels.options import MAX_PARTS
 from jlink_fast.kernels.tokenise import Text
 
+_MIN_PROBABILITY = 0.1
 # The stems of plurals that follow a list of names, where any other would be what a number counts.
 _SAID_OF_GENES = tuple(map(constant_key, ("gene", "protein", "level", "was", "has", "mrna", "isoform")))
 
 
 @kernel
 def extend_lists(text: Text, dictionary: Dictionary, bags: Bags, proposals: np.ndarray) -> None:
-    """Stretches a likely span over the rest of its list, if that ends in "and" or "or" and an item."""
-    for proposal in proposals:
+    """Stretches a span over the rest of its list, if that ends in "and" or "or" and an item.
+
+    Spans that stop at different items of one list become one, with the sum of their probabilities.
+    """
+    for number, proposal in enumerate(proposals):
         if (
-            proposal.probability <= 0.5
+            proposal.probability < _MIN_PROBABILITY
             or not 0 < proposal.last - proposal.first <= MAX_SPAN_WORDS - MAX_PARTS - 2
         ):
             continue
@@ -51,7 +55,21 @@ def extend_lists(text: Text, dictionary: Dictionary, bags: Bags, proposals: np.n
             if is_last:
                 if token > proposal.last and not _counts_something(text, token):
                     proposal.last, proposal.match = token, MISSING
+                    _merge_equal(proposals, number)
                 break
+
+
+@helper
+def _merge_equal(proposals: np.ndarray, number: int) -> None:
+    own = proposals[number]
+    for step in (-1, 1):
+        position = number + step
+        while 0 <= position < len(proposals) and proposals[position].first == own.first:
+            other = proposals[position]
+            if other.last == own.last and other.type == own.type:
+                own.probability, other.probability = own.probability + other.probability, 0.0
+                own.match, other.match = max(own.match, other.match), MISSING
+            position += step
 
 
 @helper

@@ -4,8 +4,8 @@ import numpy as np
 
 from jlink_fast.kernels.cues import CONJUNCTION, FIRST_SPECIES, REAGENT, SPECIES_TAXA, SUBJECT_SPECIES, WHERE
 from jlink_fast.kernels.dictionary import ANY_TAXON, NO_TAXON, Dictionary
-from jlink_fast.kernels.jit import Record, helper, int64, kernel
-from jlink_fast.kernels.lattice import is_likely
+from jlink_fast.kernels.jit import Record, helper, int64, kernel, unsigned
+from jlink_fast.kernels.lattice import MAX_LEANING, is_likely
 from jlink_fast.kernels.tokenise import EDGE, Text, traits_at
 from jlink_fast.kernels.words import IS_NOTABLE, MAY_END_SENTENCE
 
@@ -68,8 +68,9 @@ def survey_species(
             continue
         named, main, studied = _read_sentences(text, spans[start:end], tally)
         rodent_case = _weigh_case(text, dictionary, spans[start:end])
+        leaning = _weigh_words(text, int64(spans[start].document))
         for span in spans[start:end]:
-            span.rodent_case = rodent_case
+            span.rodent_case, span.leaning = rodent_case, leaning
             if not dictionary.types[span.type].has_taxa:
                 span.sentence_species = span.listed_species = 0
             elif forced_taxon != ANY_TAXON:
@@ -79,6 +80,16 @@ def survey_species(
             else:
                 span.document_species, span.main_species = named, main
                 _decide_species(text, span, int64(dictionary.types[span.type].species), studied)
+
+
+@helper
+def _weigh_words(text: Text, document: int) -> int:
+    """Words are far from independent, so their sum is damped; and a full text counts as an abstract."""
+    first, end, total = text.starts[document], text.starts[document + 1], 0.0
+    for token in range(first, end):
+        total += text.briefs[unsigned(text.tokens[unsigned(token)].word)].leaning
+    damped = total / max(np.sqrt(end - first), (end - first) / 20)
+    return int(min(max(MAX_LEANING / 2 + 0.5 + 1.25 * damped, 0), MAX_LEANING))
 
 
 @helper

@@ -51,7 +51,7 @@ WORD = record(
 
 
 # What the passes over every token ask of a word, kept apart so that it stays in the nearest cache.
-BRIEF = record(stem_polynomial=np.uint64, stem_power=np.uint64)
+BRIEF = record(stem_polynomial=np.uint64, stem_power=np.uint64, leaning=np.float32)
 # A digit counts as a capital. Notable are species, interaction keywords and what may start a locus.
 IS_GAP, IS_GLUE, HAS_CAPITAL, MAY_DEFINE, IS_NAME, STARTS_NAME, MAY_END_SENTENCE, IS_NOTABLE = (
     1 << bit for bit in range(8)

@@ -2,8 +2,8 @@
 
 from jlink_fast.kernels.features import Sink, emit, quote_tokens
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import Record, helper, int64
-from jlink_fast.kernels.options import NAMESAKE, NO_CONCEPT, SPLIT, SWAPPED
+from jlink_fast.kernels.jit import Record, helper, int64, is_either
+from jlink_fast.kernels.options import NAMESAKE, NO_CONCEPT, PARENT, SPLIT, SWAPPED
 from jlink_fast.templates.levels import magnitude
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
@@ -19,7 +19,20 @@ HEAD_OF_BRANCH = TEMPLATE.feature("last stem, branch", TEXT, TEXT)
 SPLIT_PARTS = TEMPLATE.feature("split: shortfall, shared words", NUMBER, NUMBER)
 COMPOUND = TEMPLATE.feature("way, where the span can be split", NUMBER)
 NAMESAKE_OF = TEMPLATE.feature("namesake of a concept found by way", NUMBER)
+KIN = TEMPLATE.feature("way, rivals that are its parents, its children", NUMBER, NUMBER, NUMBER)
 ELSEWHERE = TEMPLATE.feature("way, other texts that name it, relative", NUMBER, NUMBER, NUMBER)
+
+
+@helper
+def _count_kin(scene: Scene, span: Record, option: Record) -> tuple[int, int]:
+    """ "Gastrointestinal bleeding" finds two parents by a word each, and their child by both."""
+    own, parents, children = scene.dictionary.concepts[option.concept], 0, 0
+    for rival in scene.options[span.first_option : span.end_option]:
+        if rival.counter != MISSING and rival.way != PARENT:
+            other = scene.dictionary.concepts[rival.concept]
+            parents += is_either(rival.concept, own.parent, own.other_parent)
+            children += is_either(option.concept, other.parent, other.other_parent)
+    return parents, children
 
 
 @helper
@@ -36,6 +49,9 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
     emit(sink, owner, BRANCH, concept.branch_key)
     emit(sink, owner, SIZE, option.way, min(span.words, 3), min(span.letters, 6))
     emit(sink, owner, ELSEWHERE, option.way, option.other_texts, option.relative)
+    if option.rivals and not option.taxon:
+        parents, children = _count_kin(scene, span, option)
+        emit(sink, owner, KIN, option.way, parents, min(children, 2))
     if span.has_bundle:
         emit(sink, owner, COMPOUND, option.way)
     if option.way == NAMESAKE:

@@ -13,6 +13,9 @@ TAXON = TEMPLATE.feature("taxon, any known species is named", NUMBER, NUMBER)
 MAIN = TEMPLATE.feature("its own is the main one, another known one is", NUMBER, NUMBER)
 CASE = TEMPLATE.feature("taxon, case, way", NUMBER, NUMBER, NUMBER)
 DOCUMENT_CASE = TEMPLATE.feature("taxon, symbols in rodents' case, species named", NUMBER, NUMBER, NUMBER)
+LEANING = TEMPLATE.feature(
+    "taxon, leaning from humans reaches, both or neither named", NUMBER, NUMBER, NUMBER
+)
 PREFIX = TEMPLATE.feature("taxon, prefix", NUMBER, TEXT)
 UNKNOWN_SUBJECT = TEMPLATE.feature(
     "foreign: nearness of a species that is no bystander, case", NUMBER, NUMBER
@@ -62,6 +65,9 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
         span.rodent_case,
         (span.document_species & own != 0) + 2 * (span.document_species & others != 0),
     )
+    is_open = (span.document_species & own != 0) == (span.document_species & others != 0)
+    for level in range(span.leaning + 1):
+        emit(sink, owner, LEANING, option.taxon, level, is_open)
     emit(sink, owner, CASE, option.taxon, case, min(option.way, NAMESAKE + 1))
     start = int64(scene.text.words[scene.text.tokens[span.first].word].cleaned_start)
     if (case == 4 or option.way == PREFIXED) and scene.text.spellings[start] < 0x80:

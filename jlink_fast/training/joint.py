@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jlink_fast.kernels.dictionary import look_up_words
 from jlink_fast.kernels.fit_proposer import FeatureLists
 from jlink_fast.kernels.graph import build_graph
 from jlink_fast.kernels.hashing import MISSING
@@ -49,6 +50,7 @@ def describe_lattice(
     example: ProposerExample, proposals: np.ndarray, index: Index, scope: Scope, numbering: FeatureNumbering
 ) -> JointExample:
     document, text = example.document, example.document.text
+    look_up_words(text, 0, index.dictionary, index.terms)  # by the counts without this document
     lattice = Lattice(
         *(part.copy() for part in build_lattice(text, index, scope, example.findings, proposals.copy()))
     )

@@ -13,6 +13,7 @@ from jlink_fast.training.gold import GoldDocument
 from jlink_fast.vocab import counts as counted
 from jlink_fast.vocab.concepts import Vocabularies, list_concepts
 from jlink_fast.vocab.index import Index, build_index
+from jlink_fast.vocab.readers.gene_ids import HUMAN
 
 _Observation = tuple[str, str, int, str | None]  # kind, text, type, concept
 _IDENTITY = ["kind", "key", "type", "concept_id"]
@@ -82,8 +83,17 @@ def _annotations(
     text = document.text
     stems = slice_strings(text.spellings, text.words["stem_start"], text.words["shape_start"]).to_pylist()
     for entity_type in np.flatnonzero(document.types).tolist():
+        linked = {
+            each for mention in document.mentions if mention.type == entity_type for each in mention.concepts
+        }
+        is_human = [taxa[concept] == HUMAN for concept in linked if taxa[concept]]
+        kinds = [counted.WORD_SEEN]
+        if is_human:
+            kinds.append(
+                counted.WORD_WITH_HUMAN_GENES if np.mean(is_human) >= 0.5 else counted.WORD_WITH_OTHER_GENES
+            )
         for word in np.flatnonzero(~text.words["is_gap"]):
-            yield counted.WORD_SEEN, stems[word], entity_type, None
+            yield from ((kind, stems[word], entity_type, None) for kind in kinds)
     for mention in document.mentions:
         name = document.quote(mention.first, mention.last)
         yield counted.NAME_ANNOTATED, name, mention.type, None

@@ -17,7 +17,10 @@ class Settings(NamedTuple):
     proposer_epochs: int = 10
     proposer_rate: float = 0.05
     dropout: float = 0.25
-    epochs: int = 8
+    # The joint weights are the mean of several runs, each with a random share of the features.
+    runs: int = 5
+    feature_share: float = 0.7
+    epochs: int = 4
     rate: float = 0.06
     lexical_rate: float = 0.5  # times `rate`, for features that name a text or a concept
     margin: float = 4.0
@@ -36,6 +39,8 @@ PAPER = Settings(
     templates=tuple(template.name for template in (*JLINK_TEMPLATES, any_type.TEMPLATE)),
     learner="samplerank",
     folds=2,
+    runs=1,
+    feature_share=1.0,
     epochs=130,
     rate=0.06,
     lexical_rate=1.0,

@@ -102,9 +102,20 @@ class Trainer:
         advance: Callable[[float], None],
     ) -> np.ndarray:
         random = np.random.default_rng(self._seed)
-        return joint.fit_joint(
-            problem.examples, documents, rates, len(self._types), settings, random, advance
-        )
+        total = np.zeros((len(rates), len(self._types)))
+        for _ in range(settings.runs):
+            is_shown = random.random(len(rates)) < settings.feature_share
+            is_shown[: TIES + 2] = True  # the ties and the biases
+            total += joint.fit_joint(
+                problem.examples,
+                documents,
+                rates * is_shown,
+                len(self._types),
+                settings,
+                random,
+                lambda share: advance(share / settings.runs),
+            )
+        return total / settings.runs
 
     def cross_validate(
         self, problem: joint.Problem, rates: np.ndarray, settings: Settings, advance: Callable[[float], None]

@@ -23,7 +23,8 @@ def list_concepts(vocabularies: Vocabularies) -> pa.Table:
                 "branch": _branches(vocabulary),
                 "taxon_id": vocabulary["taxon_id"],
                 "location": vocabulary["location"],
-                "parent": _parents(vocabulary),
+                "parent": _parents(vocabulary, 0),
+                "other_parent": _parents(vocabulary, 1),
                 "type": np.full(len(vocabulary), number, np.int32),
             }
         )
@@ -35,14 +36,16 @@ def list_concepts(vocabularies: Vocabularies) -> pa.Table:
 def describe_concepts(concepts: pa.Table, name_counts: np.ndarray) -> np.ndarray:
     types, taxa = concepts["type"].to_numpy(), concepts["taxon_id"].fill_null(ANY_TAXON).to_numpy()
     distinct_taxa, taxon_numbers = np.unique(taxa, return_inverse=True)
-    parents = concepts["parent"].fill_null(MISSING).to_numpy()
+    parents = np.array([concepts[name].fill_null(MISSING) for name in ("parent", "other_parent")])
+    parents = np.where(parents == MISSING, MISSING, parents + np.searchsorted(types, types))
     return records(
         CONCEPT,
         key=phrase_keys(concepts["concept_id"]),
         branch_key=phrase_keys(concepts["branch"]),
         type=types,
         names=name_counts,
-        parent=np.where(parents == MISSING, MISSING, parents + np.searchsorted(types, types)),
+        parent=parents[0],
+        other_parent=parents[1],
         taxon=taxa,
         species=np.array([species_of(taxon) for taxon in distinct_taxa])[taxon_numbers],
         namesake=_namesakes(concepts["name"], types, taxa),
@@ -89,19 +92,19 @@ def find_concepts(concepts: pa.Table, types: np.ndarray, concept_ids: pa.Chunked
     return numbers
 
 
-def _first_items(lists: pa.ChunkedArray) -> pa.Array:
+def _items_at(lists: pa.ChunkedArray, place: int) -> pa.Array:
     array = lists.combine_chunks()
-    is_empty = pc.equal(pc.list_value_length(array), 0)
-    return array.values.take(pc.if_else(is_empty, None, array.offsets[:-1]))
+    is_short = pc.less_equal(pc.list_value_length(array), place)
+    return array.values.take(pc.if_else(is_short, None, pc.add(array.offsets[:-1], place)))
 
 
-def _parents(vocabulary: pa.Table) -> pa.Array:
-    return pc.index_in(_first_items(vocabulary["parent_ids"]), vocabulary["concept_id"])
+def _parents(vocabulary: pa.Table, place: int) -> pa.Array:
+    return pc.index_in(_items_at(vocabulary["parent_ids"], place), vocabulary["concept_id"])
 
 
 def _branches(vocabulary: pa.Table) -> pa.Array:
     """The top two levels of a concept's first tree number, or else of its first parent's."""
     own = pc.replace_substring_regex(
-        _first_items(vocabulary["tree_numbers"]), r"^([^./]*(\.[^./]*)?).*", r"\1"
+        _items_at(vocabulary["tree_numbers"], 0), r"^([^./]*(\.[^./]*)?).*", r"\1"
     )
-    return pc.coalesce(own, own.take(_parents(vocabulary)), "none")
+    return pc.coalesce(own, own.take(_parents(vocabulary, 0)), "none")

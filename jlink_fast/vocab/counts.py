@@ -7,7 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jlink_fast.kernels.dictionary import ALONE, ANNOTATED, BUNDLED, SEEN, UNSUITABLE
+from jlink_fast.kernels.dictionary import (
+    ALONE,
+    ANNOTATED,
+    BUNDLED,
+    SEEN,
+    UNSUITABLE,
+    WITH_HUMAN_GENES,
+    WITH_OTHER_GENES,
+)
 from jlink_fast.kernels.hashing import MISSING, WORD_BASE, build_table, find_all, phrase_keys
 from jlink_fast.vocab.concepts import find_concepts
 from jlink_fast.vocab.names import clean_names
@@ -17,6 +25,7 @@ if TYPE_CHECKING:
 
 NAME_SEEN, NAME_ANNOTATED, NAME_UNLINKED = "name seen", "name annotated", "name without a concept"
 WORD_SEEN, WORD_ANNOTATED, WORD_UNLINKED = "word seen", "word annotated", "word without a concept"
+WORD_WITH_HUMAN_GENES, WORD_WITH_OTHER_GENES = "word with human genes", "word with other genes"
 LINK, SHARED_LINK, CONCEPT = "link", "link among others", "concept"
 NAME_KINDS = (NAME_SEEN, NAME_ANNOTATED, NAME_UNLINKED, LINK, SHARED_LINK)
 COUNTS = pa.schema(
@@ -81,6 +90,8 @@ def locate(index: "Index", types: Sequence[str], counts: pa.Table) -> np.ndarray
         (WORD_ANNOTATED, terms, of_word[..., ANNOTATED]),
         (NAME_UNLINKED, names, of_name[..., UNSUITABLE]),
         (WORD_UNLINKED, terms, of_word[..., UNSUITABLE]),
+        (WORD_WITH_HUMAN_GENES, terms, of_word[..., WITH_HUMAN_GENES]),
+        (WORD_WITH_OTHER_GENES, terms, of_word[..., WITH_OTHER_GENES]),
         (LINK, entries, of_entry[..., ALONE]),
         (SHARED_LINK, entries, of_entry[..., BUNDLED]),
         (CONCEPT, concepts, of_concept),
@@ -100,7 +111,7 @@ def _shapes(index: "Index") -> list[tuple[int, ...]]:
         (*dictionary.name_sources.shape, 3),
         (len(dictionary.entries), 2),
         dictionary.concepts.shape,
-        (*index.terms.uses.shape, 3),
+        (*index.terms.uses.shape, 5),
     ]
 
 

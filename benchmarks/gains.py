@@ -1,0 +1,163 @@
+"""What each part of the model brings on BC5CDR's development set, and what share of the time it takes."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from importlib import import_module
+
+import numpy as np
+
+import jlink_fast
+from benchmarks import bc5cdr_model as setup
+from benchmarks.bc5cdr import HEADER, f1_scores
+from benchmarks.default_model import calibration_error
+from benchmarks.report import option_parser, print_table
+from benchmarks.speed import PUBMED
+from benchmarks.variations import Variations
+from jlink_fast.formats import read_corpus
+from jlink_fast.kernels.features import gather
+from jlink_fast.kernels.hashing import string_buffers
+from jlink_fast.kernels.jit import helper, kernel
+from jlink_fast.kernels.lattice import MAX_ODDS
+from jlink_fast.kernels.options import UNLINKED
+from jlink_fast.kernels.weighing import sum_scores
+from jlink_fast.model.engine import Engine
+from jlink_fast.model.grounding import Scope, scene_of
+from jlink_fast.templates import gene_match, nil_evidence, species
+from jlink_fast.templates.scene import expect_option, expect_span
+from jlink_fast.texts import slices_of
+from jlink_fast.training.corpora import Corpus
+from jlink_fast.training.recipe import NO_KNOWLEDGE
+from jlink_fast.training.settings import Settings
+
+SCOPES = {
+    "No approximate retrieval": Scope(min_retrieval_odds=MAX_ODDS + 1),
+    "No splitting, lists or parents": Scope(finds_more=False),
+    "Spans down to 1%": Scope(min_probability=0.01),
+}
+TEMPLATES = (
+    "annotation_prior",
+    "concept_match",
+    "token_context",
+    "span_edges",
+    "abbreviation",
+    "semantic_transformation",
+)
+_TIMED_BATCHES = 6
+_WHOLE = "All"
+
+
+def main() -> None:
+    data = option_parser(__doc__).parse_args().data
+    training, development = (read_corpus(data / file) for file in (setup.TRAINING, setup.DEVELOPMENT))
+    models = Variations([Corpus("BC5CDR", training)], setup.read_vocabularies(data), NO_KNOWLEDGE, Settings())
+
+    def scores(engine: Engine) -> list[object]:
+        found = models.annotate(engine, development)
+        return [
+            *f1_scores(jlink_fast.evaluate(development, found)),
+            f"{calibration_error(development, found):.3f}",
+        ]
+
+    whole = models.engine()
+    rows = {
+        _WHOLE: scores(whole),
+        "One run of the learner": scores(models.engine(runs=1, feature_share=1.0, epochs=8)),
+    }
+    for name in (*TEMPLATES, "balance"):
+        rows[f"No {name}"] = scores(models.engine(each for each in Settings().templates if each != name))
+    for name, scope in SCOPES.items():
+        models.rebuild_lattices(scope)
+        rows[name] = scores(models.engine())
+    rows |= {f"No {name}": [None] * len(HEADER) for name in _GENE_TEMPLATES}
+
+    batches = [batch for batch, _ in zip(jlink_fast.read(data / PUBMED), range(_TIMED_BATCHES), strict=False)]
+    slices = [
+        string_buffers(batch["text"][first:end]) for batch in batches for first, end in slices_of(batch)
+    ]
+    changes = [_time_changes(engine, slices) for engine in (whole, jlink_fast.load()._parts[0].engine)]
+    print_table(
+        "Development F1, trained on the training set; and the change in the time to annotate",
+        [*HEADER, "Calibration error", "Time", "The default model's"],
+        [
+            [name, *row, *(f"{own[name]:+.0%}" if name in own else None for own in changes)]
+            for name, row in rows.items()
+        ],
+    )
+
+
+@helper
+def _nothing(*_):
+    pass
+
+
+@helper
+def _describe_unlinked(sink, owner, scene, span, option):
+    if option.way == UNLINKED:
+        nil_evidence.describe_unlinked(sink, owner, scene, span)
+
+
+_GENE_TEMPLATES = {
+    "species": species.describe_option,
+    "gene_match": gene_match.describe_option,
+    "nil_evidence": _describe_unlinked,
+}
+
+
+def _grounding(of_span: Callable, of_option: Callable, only_genes: bool) -> Callable:
+    """A kernel for one template alone. Spans and options both count as owners."""
+
+    def describe(scene, sink):
+        for owner, span in enumerate(scene.spans):
+            expect_span(scene, owner)
+            of_span(sink, owner, scene, span)
+        for owner, option in enumerate(scene.options):
+            expect_option(scene, owner)
+            span = scene.spans[option.span]
+            if scene.dictionary.types[span.type].has_taxa or not only_genes:
+                of_option(sink, owner, scene, span, option)
+
+    compiled = kernel(describe)
+    compiled._cache.disable()
+    return compiled
+
+
+def _time_changes(engine: Engine, slices: Sequence[tuple[np.ndarray, np.ndarray]]) -> dict[str, float]:
+    """A scope is timed whole. A template's features are made and weighed alone, less an empty template's."""
+    kernels = {"": _grounding(_nothing, _nothing, False)}
+    for name in TEMPLATES:
+        module = import_module(f"jlink_fast.templates.{name}")
+        parts = (getattr(module, part, _nothing) for part in ("describe_span", "describe_option"))
+        kernels[name] = _grounding(*parts, False)
+    if len(engine.index.dictionary.taxa) > 1:
+        kernels |= {name: _grounding(_nothing, own, True) for name, own in _GENE_TEMPLATES.items()}
+    engines = {
+        name: Engine(engine.index, engine.parameters, scope)
+        for name, scope in ({_WHOLE: engine.scope} | SCOPES).items()
+    }
+    seconds, order = Counter(), np.random.default_rng(0)
+    for number, buffers in enumerate(slices):
+        if number == 1:  # the first has compiled the kernels
+            seconds.clear()
+        with engine.reader.read(*buffers) as (text, word_rows):
+            lattice = engine.solve(text, word_rows).lattice
+            scene, types = (
+                scene_of(text, engine.index, engine.scope, lattice),
+                lattice.spans["type"][lattice.options["span"]],
+            )
+            for name in order.permutation([*kernels, *engines]).tolist():
+                started = time.perf_counter()
+                if name in engines:
+                    engines[name].find_mentions(*buffers)
+                else:
+                    sum_scores(
+                        gather(kernels[name], 16 * len(types), scene).features, engine.parameters.joint, types
+                    )
+                seconds[name] += time.perf_counter() - started
+    changes = {name: seconds[name] - seconds[_WHOLE] for name in SCOPES}
+    changes |= {f"No {name}": seconds[""] - seconds[name] for name in kernels if name}
+    return {name: change / seconds[_WHOLE] for name, change in changes.items()}
+
+
+if __name__ == "__main__":
+    main()
