@@ -109,7 +109,7 @@ def of_known_species(
 
 
 def with_current_ids(documents: Sequence[AnnotatedDocument], model: Model) -> list[AnnotatedDocument]:
-    """The model gives current ids. A gold one that MeSH has retired becomes the concept that its mentions name."""
+    """A gold id that MeSH has retired becomes the current concept that its mentions name exactly."""
     successors = {}
     for number, entity_type in enumerate(model.info()["types"][:2]):
         concepts = add_retired_ids(read_vocabulary_of(model, number), entity_type, documents).to_pydict()

@@ -26,7 +26,7 @@ _WORDS = {
 }
 # NCBI taxon, and the words for it. 0 stands for a group of species that no model is likely to hold.
 _SUBJECTS = (
-    (9606, "human humans sapiens patient patients woman women men children volunteers mammalian hela hek"),
+    (9606, "human humans sapiens patient patients woman women men children volunteers hela hek"),
     (10090, "mouse mice murine musculus littermates"),
     (10116, "rat rats rattus wistar dawley"),
     (7227, "drosophila melanogaster flies"),

@@ -105,8 +105,8 @@ def _weigh_case(text: Text, dictionary: Dictionary, spans: np.ndarray) -> int:
 
 @helper
 def _read_sentences(text: Text, spans: np.ndarray, tally: np.ndarray) -> tuple[int, int, int]:
-    """Gives one document's spans their sentences. Returns its species; the one named most, or first; and
-    those that it studies, which it names twice or in its first sentence."""
+    """Gives one document's spans their sentences. Returns its species; the one named most, or first, with any
+    subject before a bystander; and those that it studies, which it names twice or in its first sentence."""
     for species in range(SPECIES):
         tally[species] = 0
     document, sentence, done = spans[0].document, 0, 0
@@ -124,8 +124,11 @@ def _read_sentences(text: Text, spans: np.ndarray, tally: np.ndarray) -> tuple[i
                 sentence == 0 and before.cue != word.cue and not before.opened
             ):
                 studied |= _species_at(text, token) & SUBJECT_SPECIES
-            if tally[word.cue - FIRST_SPECIES] > most:
-                main, most = _species_at(text, token), tally[word.cue - FIRST_SPECIES]
+            weight = tally[word.cue - FIRST_SPECIES] + last * (
+                _species_at(text, token) & SUBJECT_SPECIES != 0
+            )
+            if weight > most:
+                main, most = _species_at(text, token), weight
             if before.cue == WHERE:
                 several = _read_list(text, token, int64(1))
                 listed |= several if several & (several - 1) else 0

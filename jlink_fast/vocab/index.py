@@ -138,7 +138,8 @@ def _mine_lexicon(
     terms, concepts = lexicon.terms[positions], rows.concepts[attested][owners]
     rests = rows.names.keys["bag"][attested][owners] - lexicon.stem_keys[terms]
     # To swap the number in a gene's name is to name another gene.
-    kept = (rests != 0) & ~(lexicon.is_code[terms] & (dictionary.concepts["taxon"][concepts] != ANY_TAXON))
+    is_gene = dictionary.concepts["taxon"][concepts] != ANY_TAXON
+    kept = np.where(rests == 0, ~(is_gene | lexicon.is_code[terms]), ~(is_gene & lexicon.is_code[terms]))
     return mine_swaps(
         concepts[kept], rests[kept], terms[kept], dictionary.concepts["type"], lexicon.stem_keys
     )

@@ -7,6 +7,9 @@ from jlink_fast.vocab.arrays import group_starts, is_new, rank_in_group, records
 
 MIN_CONCEPTS = 2
 MAX_SWAPS = 16  # for one term and type: the best attested
+# Two whole names of one word each ("bleeding", "hemorrhage") need no second witness, if the new word is in
+# at least this many longer names.
+_MIN_USES = 3
 _MAX_ALTERNATIVES = 12  # each name is paired with at most this many that differ in the same place
 
 
@@ -24,17 +27,20 @@ def mine_swaps(
     order = np.lexsort((terms, rests, concepts))
     order = order[is_new(concepts[order], rests[order], terms[order])]
     concepts, terms = concepts[order], terms[order].astype(np.int64)
-    places = np.cumsum(is_new(concepts, rests[order]))
+    places, is_whole = np.cumsum(is_new(concepts, rests[order])), rests[order] == 0
     near = [np.flatnonzero(places[step:] == places[:-step]) for step in range(1, _MAX_ALTERNATIVES)]
     one = np.concatenate(near)
     other = np.concatenate([rows + step for step, rows in enumerate(near, 1)])
     one, other = np.concatenate([one, other]), np.concatenate([other, one])
+    is_useful = np.bincount(terms[~is_whole], minlength=len(stem_keys))[terms[other]] >= _MIN_USES
+    one, other = (rows[is_useful | ~is_whole[one]] for rows in (one, other))
 
     type_count, term_count = int(concept_types.max()) + 1, len(stem_keys)
     pairs = (terms[one] * type_count + concept_types[concepts[one]]) * term_count + terms[other]
-    order = np.lexsort((concepts[one], pairs))
+    order, of_whole_names = np.lexsort((concepts[one], pairs)), pairs[is_whole[one]]
     distinct = pairs[order][is_new(pairs[order], concepts[one][order])]
     pairs, support = np.unique(distinct, return_counts=True)
+    support[np.isin(pairs, of_whole_names, kind="sort")] += MIN_CONCEPTS - 1
     lists, replacements = np.divmod(pairs, max(term_count, 1))
 
     kept = np.flatnonzero(support >= MIN_CONCEPTS)
