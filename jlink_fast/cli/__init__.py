@@ -13,6 +13,7 @@ from jlink_fast.errors import JLinkError, UsageError
 
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_SWITCH_SECONDS = 0.0003  # a thread that comes back from a kernel may wait this long for the GIL
 # Click's UsageError, which lives in Click or in Typer's private copy of it, by Typer's version.
 _ParserError: Any = typer.BadParameter.__base__
 
@@ -57,6 +58,8 @@ def command() -> None:
     """`main` in a process of its own, which can therefore spare itself a second of needless work."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # one pool holds less than two
+    sys.setswitchinterval(_SWITCH_SECONDS)
     sys.meta_path.insert(0, _WithoutPandas())
     try:
         main()

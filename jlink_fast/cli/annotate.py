@@ -142,7 +142,7 @@ def _annotate(
     display: ProgressDisplay,
 ) -> str:
     """Returns the closing summary."""
-    import jlink_fast.annotator  # noqa: F401 (Numba must not be imported by two threads at once)
+    import jlink_fast.kernels.jit  # noqa: F401 (Numba must not be imported by two threads at once)
     from jlink_fast.formats.inputs import read_inputs
     from jlink_fast.formats.read_ahead import reading_ahead
 

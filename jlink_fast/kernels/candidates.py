@@ -61,7 +61,7 @@ def list_options(
     text: Text, dictionary: Dictionary, bags: Bags, found: Hits, finds_more: bool, spans: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The options and their bundles. Each span learns which options are its own."""
-    room, items = 6 * len(spans) + 2 * MAX_OPTIONS, np.empty((MAX_PARTS, 2), np.int64)
+    room, items = 4 * len(spans) + 2 * MAX_OPTIONS, np.empty((MAX_PARTS, 2), np.int64)
     while True:
         bundles = np.empty((room // 8 + MAX_OPTIONS, MAX_PARTS), np.int32)
         offers = Offers(np.zeros(room, OPTION), bundles, np.zeros(3, np.int64), finds_more)
@@ -88,6 +88,9 @@ def _list_options(
             return FULL
         _expect_entries(dictionary, bags, spans, number)
         counts[FIRST_OWN] = span.first_option = counts[OPTIONS]
+        if span.group != number and _is_repeat(text, span, spans[span.group]):
+            _repeat_options(offers, number, span, spans[span.group])
+            continue
         new_option(offers, int64(NO_CONCEPT), int64(ANY_TAXON), int64(UNLINKED))
         inherited_end = counts[OPTIONS]
         # A short form first takes its long form's concepts, and then its own.
@@ -105,6 +108,29 @@ def _list_options(
             option.span, option.is_inherited = number, span.first_option < position < inherited_end
             span.has_bundle |= option.bundle != MISSING
     return 0
+
+
+@helper
+def _is_repeat(text: Text, span: Record, earlier: Record) -> bool:
+    """Whether all that options depend on is the same. Half of a document's spans are repeats."""
+    is_same = span.last - span.first == earlier.last - earlier.first and span.name == earlier.name
+    is_same &= (
+        span.long_form == earlier.long_form and span.taxon == earlier.taxon and span.query == earlier.query
+    )
+    for offset in range(span.last - span.first + 1 if is_same else 0):
+        is_same &= text.tokens[span.first + offset].word == text.tokens[earlier.first + offset].word
+    return (
+        is_same and not is_compound(text, span) and not is_compound(text, earlier)
+    )  # which looks beyond its end
+
+
+@helper
+def _repeat_options(offers: Offers, number: int, span: Record, earlier: Record) -> None:
+    span.end_option = offers.counts[OPTIONS] = span.first_option + earlier.end_option - earlier.first_option
+    span.has_bundle, span.members = earlier.has_bundle, earlier.members
+    for offset in range(earlier.end_option - earlier.first_option):
+        offers.options[span.first_option + offset] = offers.options[earlier.first_option + offset]
+        offers.options[span.first_option + offset].span = number
 
 
 @helper

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 
 from jlink_fast.cache import cache_folder
 from jlink_fast.kernels.compiler import Compiler, KernelCache
@@ -39,12 +40,13 @@ def kernel(function: Function) -> Function:
     if folder is None:
         return compiled
     # Numba reads the setting as it makes a cache; other users of Numba in this process keep theirs.
-    their_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        compiled._cache = KernelCache(function)
-        return compiled
-    finally:
-        numba.config.CACHE_DIR = their_folder
+    with global_compiler_lock:
+        their_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            compiled._cache = KernelCache(function)
+        finally:
+            numba.config.CACHE_DIR = their_folder
+    return compiled
 
 
 def helper(function: Function) -> Function:

@@ -14,7 +14,7 @@ from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.species import ends_sentence
 from jlink_fast.kernels.survey import concept_key
 from jlink_fast.kernels.tokenise import EDGE, Text, number_of, traits_at
-from jlink_fast.kernels.words import IS_NOTABLE
+from jlink_fast.kernels.words import IS_NOTABLE, MAY_END_SENTENCE
 
 # A clue is a phrase that is found if all its stems occur in the document. A gene's own names give clues of
 # one word each.
@@ -87,6 +87,9 @@ def consult_knowledge(
         stems = work.stems[: _table_size(text, document) if is_ambiguous else 0]
         for slot in stems:
             slot.stored = 0
+        for option in own:
+            if option.taxon and option.rivals:
+                prefetch(knowledge.hints, int64(knowledge.clue_starts[option.concept * CLUE_KINDS]))
         location_count, has_keyword = _read_document(text, document, stems, work)
         for number, option in enumerate(own):
             if not option.taxon or option.counter == MISSING:
@@ -109,7 +112,7 @@ def consult_knowledge(
 @helper
 def _table_size(text: Text, document: int) -> int:
     size = 2
-    while 2 * size < 3 * (text.starts[document + 1] - text.starts[document]):
+    while size < 2 * (text.starts[document + 1] - text.starts[document]):
         size *= 2
     return size
 
@@ -118,14 +121,15 @@ def _table_size(text: Text, document: int) -> int:
 def _read_document(text: Text, document: int, stems: np.ndarray, work: Workspace) -> tuple[int, bool]:
     """Notes its locations and, if given room, its stems. Also says if it speaks of interactions."""
     locations, count, sentence, has_keyword = work.locations, 0, 0, False
-    for token in range(text.starts[document], text.starts[document + 1] - EDGE):
-        if len(stems):
-            stem = mix(text.briefs[text.tokens[token].word].stem_polynomial)
-            find_or_add(stems, stem, 0)
-            work.hinted[stem % np.uint64(HINTS)] = document + 1
-        sentence += ends_sentence(text, token)
-        if not traits_at(text, token) & IS_NOTABLE:
+    first, end = text.starts[document], text.starts[document + 1] - EDGE
+    for token in range(first, end if len(stems) else 0):
+        stem = mix(text.briefs[unsigned(text.tokens[unsigned(token)].word)].stem_polynomial)
+        find_or_add(stems, stem, 0)
+        work.hinted[stem % np.uint64(HINTS)] = document + 1
+    for token in range(first, end):
+        if not traits_at(text, token) & (IS_NOTABLE | MAY_END_SENTENCE):
             continue
+        sentence += ends_sentence(text, token)
         word = text.words[text.tokens[token].word]
         has_keyword |= word.cue == INTERACTION
         if word.is_code and count < len(locations) and _read_location(text, token, locations[count]):

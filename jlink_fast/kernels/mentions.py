@@ -4,7 +4,7 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import Dictionary
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
+from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record, unsigned
 from jlink_fast.kernels.lattice import Lattice
 from jlink_fast.kernels.options import MAX_PARTS, NAMESAKE, NO_CONCEPT, PREFIXED
 from jlink_fast.kernels.state import TIES, Graph, Scores, State, add, gain, remove, tie_change
@@ -145,5 +145,5 @@ def measure_extents(
 def _count_characters(data: np.ndarray) -> int:
     count = 0
     for position in range(len(data)):
-        count += data[position] & 0xC0 != 0x80
+        count += data[unsigned(position)] & 0xC0 != 0x80
     return count

@@ -128,7 +128,7 @@ def _explore_concepts(
     """Assign, change or remove each chosen span's concept, and its swap with it."""
     for span in range(graph.document_starts[document], graph.document_starts[document + 1]):
         current = int64(state.chosen[span])
-        if current != MISSING:
+        if current != MISSING and graph.spans[span].end_option - graph.spans[span].first_option > 1:
             remove(graph, state, current)
             option, option_gain = best_option(graph, scores, state, span)
             if option_gain > gain(graph, scores, state, current):

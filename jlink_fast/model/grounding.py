@@ -94,7 +94,7 @@ def scene_of(text: Text, index: Index, scope: Scope, lattice: Lattice) -> Scene:
 def _consult(
     text: Text, index: Index, spans: np.ndarray, options: np.ndarray, counters: np.ndarray
 ) -> np.ndarray:
-    stems = empty_table(int(np.diff(text.starts).max()))
+    stems = empty_table(2 * int(np.diff(text.starts).max()))
     work = Workspace(
         counters,
         stems,
