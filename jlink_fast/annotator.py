@@ -18,7 +18,7 @@ from jlink_fast.model.compiled import start_engines
 from jlink_fast.model.extension import Paths, extend_model, read_typed_vocabularies
 from jlink_fast.model.store import Model, read_model
 from jlink_fast.results import Part, in_order, join_slices, tabulate
-from jlink_fast.texts import batches_of, documents_of, slices_of
+from jlink_fast.texts import batches_of, batches_of_texts, documents_of, slices_of
 
 _Slice = tuple[pa.Table, np.ndarray]  # mentions, and their documents' rows
 
@@ -92,8 +92,8 @@ class Annotator:
 
         Without `ids`, `doc_id` is a text's position. Null and empty texts give no rows.
         """
-        [(_, mentions, _)] = self._results([documents_of(texts, ids)], threads)
-        return mentions
+        results = self._results(batches_of_texts(texts, ids), threads)
+        return pa.concat_tables(mentions for _, mentions, _ in results)
 
     def pipe(self, documents: Any, threads: int = 1) -> Iterator[pa.RecordBatch]:
         """Streams a batch of mentions for each batch of documents, in order and in bounded memory.
@@ -154,7 +154,7 @@ class Annotator:
         for part in [part for part in self._parts if part.is_wanted.any()] or self._parts[:1]:
             found = part.engine.find_mentions(data, offsets, self._taxon)
             tables.append(tabulate(part, found, documents, data, self._min_score)[0])
-        mentions, rows = in_order(tables)
+        mentions, rows = in_order(tables, is_sorted=len(self._parts) == 1)  # added types need sorting
         return mentions, rows + first
 
 

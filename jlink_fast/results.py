@@ -51,10 +51,12 @@ def tabulate(
     return pa.table(columns), kept
 
 
-def in_order(tables: Sequence[pa.Table]) -> tuple[pa.Table, np.ndarray]:
+def in_order(tables: Sequence[pa.Table], is_sorted: bool = False) -> tuple[pa.Table, np.ndarray]:
     """The rows of all engines, and the row of each one's document."""
     keys = (_DOCUMENT_ROW, "start_char", "end_char", "type", "concept_id")
-    table = pa.concat_tables(tables).sort_by([(key, "ascending") for key in keys])
+    table = pa.concat_tables(tables)
+    if not is_sorted:
+        table = table.sort_by([(key, "ascending") for key in keys])
     return table.drop_columns(_DOCUMENT_ROW), table[_DOCUMENT_ROW].to_numpy()
 
 
@@ -65,6 +67,8 @@ def join_slices(slices: Sequence[tuple[pa.Table, np.ndarray]]) -> tuple[pa.Table
 
 def _in_label(found: Found, labels: pa.ListArray) -> np.ndarray:
     """Which mentions overlap a section label. A place is its document's row, then its offset."""
+    if labels.null_count == len(labels):
+        return np.zeros(len(found.documents), np.bool_)
     flat, label_rows = labels.flatten(), pc.list_parent_indices(labels).to_numpy().astype(np.int64) << 32
     starts, ends = (np.sort(label_rows + flat.field(name).to_numpy()) for name in ("start_char", "end_char"))
     rows = found.documents.astype(np.int64) << 32

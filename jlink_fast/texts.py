@@ -16,6 +16,7 @@ from jlink_fast.formats.limits import DOCUMENT_BYTES, over_limit
 
 _SLICE_BYTES = 1 << 19
 _DOCUMENT_OVERHEAD = 32
+_TEXTS_AT_ONCE = 2000
 _TEXTS_REMEDY = "pass a string, a list of strings, or an Arrow, pandas or Polars string column"
 
 
@@ -31,6 +32,16 @@ def documents_of(texts: Any, ids: Any = None, first_position: int = 0) -> pa.Rec
     for field in schema.DOCUMENTS:
         columns.setdefault(field.name, pa.nulls(count, field.type))
     return pa.record_batch({name: columns[name] for name in schema.DOCUMENTS.names})
+
+
+def batches_of_texts(texts: Any, ids: Any) -> Iterator[pa.RecordBatch]:
+    """As `documents_of`, but a long list is converted a part at a time, while earlier parts are annotated."""
+    if not isinstance(texts, list | tuple) or len(texts) <= _TEXTS_AT_ONCE:
+        yield documents_of(texts, ids)
+        return
+    id_column = documents_of(pa.nulls(len(texts)), ids)["doc_id"]
+    for first in range(0, len(texts), _TEXTS_AT_ONCE):
+        yield documents_of(texts[first : first + _TEXTS_AT_ONCE], id_column[first : first + _TEXTS_AT_ONCE])
 
 
 def batches_of(items: Any) -> Iterator[pa.RecordBatch]:

@@ -11,6 +11,7 @@ from jlink_fast.kernels.dictionary import (
     Bags,
     Dictionary,
     bag_has_type,
+    expect_name,
     find_bag,
     is_known_as,
     variant_key,
@@ -135,7 +136,8 @@ def _repeat_options(offers: Offers, number: int, span: Record, earlier: Record) 
 
 @helper
 def _expect_entries(dictionary: Dictionary, bags: Bags, spans: np.ndarray, number: int) -> None:
-    far, near = spans[min(number + 4, len(spans) - 1)], spans[min(number + 2, len(spans) - 1)]
+    far, near = spans[min(number + 6, len(spans) - 1)], spans[min(number + 3, len(spans) - 1)]
+    expect_name(dictionary, int64(far.name))
     prefetch(dictionary.name_starts, int64(far.name))
     prefetch(bags.starts, int64(far.bag))
     entry = int64(dictionary.name_starts[max(near.name, 0)])

@@ -8,7 +8,8 @@ kernel, Numba imports all that it could compile, and SciPy.
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import caching, codegen, compiler
+from numba import types
+from numba.core import caching, codegen, compiler, compiler_machinery, ir, typed_passes
 
 # They are for `with`, closures and literal arguments.
 _UNUSED_PASSES = (
@@ -59,6 +60,31 @@ class _HelperCode(_Code):
                 function.linkage = "available_externally"  # which gets no machine code
 
 
+@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
+class _IndexFromZero(compiler_machinery.FunctionPass):
+    """No kernel counts from an array's end, so no index needs the test for it. A bounds check refuses one."""
+
+    _name = "jlink_fast_index_from_zero"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for step, signature in list(state.calltypes.items()):
+            is_indexing = isinstance(step, ir.SetItem) or getattr(step, "op", None) == "getitem"
+            if is_indexing and isinstance(signature.args[0], types.Array):
+                array, index, *value = signature.args
+                del state.calltypes[step]
+                state.calltypes[step] = signature.replace(args=(array, _unsigned(index), *value))
+        return True
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, types.BaseTuple):
+        return types.Tuple([_unsigned(each) for each in index])
+    return types.uintp if isinstance(index, types.Integer) else index
+
+
 class Compiler(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         state = self.state
@@ -67,6 +93,7 @@ class Compiler(compiler.CompilerBase):
         state.library.enable_object_caching()
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
         pipeline.passes = [step for step in pipeline.passes if step[0].__name__ not in _UNUSED_PASSES]
+        pipeline.add_pass_after(_IndexFromZero, typed_passes.NopythonRewrites)
         pipeline.finalize()
         return [pipeline]
 

@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.kernels.hashing import MISSING, ZERO, constant_key, extend_phrase, find, find_sieved, mix
+from jlink_fast.kernels.hashing import (
+    MISSING,
+    ZERO,
+    constant_key,
+    expect_key,
+    extend_phrase,
+    find,
+    find_sieved,
+    mix,
+)
 from jlink_fast.kernels.instructions import prefetch
 from jlink_fast.kernels.jit import Key, Record, boolean, helper, int64, kernel, record
 from jlink_fast.kernels.references import by_reference
@@ -34,6 +43,7 @@ CONCEPT = record(
     key=np.uint64,
     branch_key=np.uint64,
     type=np.int32,
+    id_rank=np.int32,  # in alphabetical order
     names=np.int32,
     parent=np.int32,
     other_parent=np.int32,
@@ -155,6 +165,13 @@ def find_node(dictionary: Dictionary, run: Run) -> int:
     if is_acronym(run):
         return max(find_sieved(dictionary.sieve, dictionary.nodes, name_key(run)), 0) & ~1 | node & 1
     return node
+
+
+@helper
+def expect_node(dictionary: Dictionary, joined: Key) -> None:
+    expect_key(dictionary.sieve, mix(joined + _ACRONYM))
+    expect_key(dictionary.sieve, mix(joined))
+    expect_key(dictionary.nodes, mix(joined))
 
 
 @helper

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.dictionary import phrase_key
-from jlink_fast.kernels.hashing import mix, word_key
+from jlink_fast.kernels.hashing import word_key
 from jlink_fast.kernels.jit import Key, boolean, helper, int64, kernel, record
 from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import Text
@@ -45,7 +45,8 @@ def gather(describe: Callable[..., None], guess: int, *arguments: Any, readable:
 
 @helper
 def _feature_key(family: Key, first: Key, second: Key, third: Key) -> Key:
-    return mix(family + first * _FIRST + second * _SECOND + third * _THIRD)
+    """The family's key and those of texts are mixed already, so the sum need not be."""
+    return family + first * _FIRST + second * _SECOND + third * _THIRD
 
 
 @helper

@@ -124,9 +124,9 @@ def empty_table(capacity: int) -> np.ndarray:
     return np.zeros(1 << (capacity + capacity // 2 + 1).bit_length(), SLOT)
 
 
-def build_table(keys: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+def build_table(keys: np.ndarray, values: np.ndarray | None = None, capacity: int = 0) -> np.ndarray:
     """A table from each key to its value, or to its position. The first of equal keys wins."""
-    table = empty_table(len(keys))
+    table = empty_table(max(len(keys), capacity))
     stored = np.arange(len(keys)) if values is None else values
     _add_all(table, np.array(keys, np.uint64), np.array(stored, np.int32))
     return table

@@ -1,5 +1,6 @@
-"""The two machine instructions that Numba has no words for."""
+"""The machine instructions that Numba has no words for."""
 
+import sys
 from typing import Any
 
 import numba
@@ -29,21 +30,30 @@ def prefetch(_typing: Any, array: Any, position: Any) -> Any:
 
 
 @intrinsic
-def add_lanes(_typing: Any, total: Any, row: Any, start: Any) -> Any:
-    """total[start : start + LANES] += row[start : start + LANES], of contiguous float32."""
+def load_eight(_typing: Any, data: Any, position: Any) -> Any:
+    """Eight bytes as one number, the first in its lowest bits."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        start = builder.gep(context.make_array(data)(context, builder, arguments[0]).data, [arguments[1]])
+        value = builder.load(builder.bitcast(start, ir.IntType(64).as_pointer()), align=1)
+        return value if sys.byteorder == "little" else builder.bswap(value)
+
+    return numba.uint64(data, position), generate
+
+
+@intrinsic
+def add_lanes(_typing: Any, total: Any, one: Any, other: Any, start: Any) -> Any:
+    """total = one + other, for LANES columns from `start` of three contiguous rows of float32."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        rows = (
+            context.make_array(kind)(context, builder, value).data
+            for kind, value in zip((total, one, other), arguments, strict=False)
+        )
         lanes = ir.VectorType(ir.FloatType(), LANES).as_pointer()
-        target, source = (
-            builder.bitcast(
-                builder.gep(context.make_array(kind)(context, builder, value).data, [arguments[2]]), lanes
-            )
-            for kind, value in zip((total, row), arguments, strict=False)
-        )
-        builder.store(
-            builder.fadd(builder.load(target, align=4), builder.load(source, align=4)), target, align=4
-        )
+        target, *sources = (builder.bitcast(builder.gep(row, [arguments[3]]), lanes) for row in rows)
+        builder.store(builder.fadd(*(builder.load(source, align=4) for source in sources)), target, align=4)
         return context.get_dummy_value()
 
-    if all(each.dtype == numba.float32 and each.layout == "C" for each in (total, row)):
-        return numba.void(total, row, start), generate
+    if all(each.dtype == numba.float32 and each.layout == "C" for each in (total, one, other)):
+        return numba.void(total, one, other, start), generate

@@ -19,8 +19,7 @@ Record = Any  # one element of a structured array
 int64: Callable[[Any], int] = cast(Any, np.int64)
 float32: Callable[[Any], float] = cast(Any, np.float32)
 boolean: Callable[[Any], bool] = cast(Any, np.bool_)
-
-unsigned: Callable[[Any], int] = cast(Any, np.uint64)  # an index that needs no test for counting from the end
+unsigned: Callable[[Any], int] = cast(Any, np.uint64)  # so that one comparison tests both ends of a range
 
 FULL = -1  # what a kernel returns when its output does not fit
 
@@ -103,7 +102,7 @@ class _CompileNotice(event.Listener):
         self.said = True
         later = "later runs use the cache" if cache_folder() else "set JLINK_CACHE to a folder to keep them"
         # A warning, so that Python shows it unasked; the commands show it as plain news.
-        message = "Compiling the kernels, which takes a minute or so; %s."
+        message = "Compiling the kernels, which takes about a minute; %s."
         logging.getLogger("jlink_fast").warning(message, later, extra={"is_news": True})
 
     def on_end(self, compilation: Any) -> None:

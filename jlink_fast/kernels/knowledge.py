@@ -7,8 +7,8 @@ import numpy as np
 from jlink_fast.kernels.cues import CHROMOSOME, INTERACTION
 from jlink_fast.kernels.dictionary import Dictionary
 from jlink_fast.kernels.hashing import MISSING, find, find_or_add, mix
-from jlink_fast.kernels.instructions import prefetch
-from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record, unsigned
+from jlink_fast.kernels.instructions import LOOKAHEAD, prefetch
+from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
 from jlink_fast.kernels.lattice import is_likely
 from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.species import ends_sentence
@@ -123,7 +123,8 @@ def _read_document(text: Text, document: int, stems: np.ndarray, work: Workspace
     locations, count, sentence, has_keyword = work.locations, 0, 0, False
     first, end = text.starts[document], text.starts[document + 1] - EDGE
     for token in range(first, end if len(stems) else 0):
-        stem = mix(text.briefs[unsigned(text.tokens[unsigned(token)].word)].stem_polynomial)
+        prefetch(text.briefs, int64(text.tokens[min(token + LOOKAHEAD, end)].word))
+        stem = mix(text.briefs[text.tokens[token].word].stem_polynomial)
         find_or_add(stems, stem, 0)
         work.hinted[stem % np.uint64(HINTS)] = document + 1
     for token in range(first, end):
@@ -201,7 +202,7 @@ def _count_clues(
     for kind in range(CLUE_KINDS):
         listed = option.concept * CLUE_KINDS + kind
         for place in range(knowledge.clue_starts[listed], knowledge.clue_starts[listed + 1]):
-            if work.hinted[knowledge.hints[unsigned(place)]] != document + 1:
+            if work.hinted[knowledge.hints[place]] != document + 1:
                 continue
             clue = knowledge.clues[place]
             position, end = int64(knowledge.stem_starts[clue]), knowledge.stem_starts[clue + 1]

@@ -11,6 +11,7 @@ from jlink_fast.kernels.dictionary import (
     continues,
     empty_run,
     expect_name,
+    expect_node,
     extend_run,
     find_node,
     is_known_as,
@@ -28,13 +29,13 @@ from jlink_fast.kernels.hashing import (
     pair_key,
 )
 from jlink_fast.kernels.instructions import LOOKAHEAD, prefetch
-from jlink_fast.kernels.jit import FULL, collect, helper, int64, kernel, record, unsigned
+from jlink_fast.kernels.jit import FULL, collect, helper, int64, kernel, record
 from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import EDGE, Text, traits_at
 from jlink_fast.kernels.words import HAS_CAPITAL, IS_GAP, IS_GLUE, IS_NAME, STARTS_NAME
 
 MATCH = record(first=np.int32, last=np.int32, name=np.int32, definition=np.int32)
-# `pair` is the key of the first two words. A sure start may match whatever the dictionary says of them.
+# `pair` is the first two words, joined. A sure start may match whatever the dictionary says of them.
 _START = record(pair=np.uint64, token=np.int32, is_sure=np.bool_)
 
 
@@ -86,15 +87,17 @@ def _list_starts(text: Text, starts: np.ndarray) -> int:
     count = 0
     for token in range(len(text.tokens) - 2):
         traits, after = traits_at(text, token), traits_at(text, token + 1)
-        start = starts[unsigned(count)]
+        start = starts[count]
         start.token, start.is_sure = token, (traits & (IS_NAME | HAS_CAPITAL) != 0) | (after & IS_GLUE != 0)
         count += (traits & IS_GAP == 0) & (start.is_sure | (traits & STARTS_NAME != 0))
-    for start in starts[:count]:
-        token = int64(start.token)
+    for position, start in enumerate(starts[:count]):
+        ahead, token = starts[min(position + LOOKAHEAD, count - 1)].token, int64(start.token)
+        prefetch(text.briefs, int64(text.tokens[ahead].word))
+        prefetch(text.briefs, int64(text.tokens[ahead + 1].word))
         following = token + 1 + (traits_at(text, token + 1) & IS_GAP)
-        one = text.briefs[unsigned(text.tokens[unsigned(token)].word)]
-        other = text.briefs[unsigned(text.tokens[unsigned(following)].word)]
-        start.pair = mix(one.stem_polynomial * other.stem_power + other.stem_polynomial)
+        one = text.briefs[text.tokens[token].word]
+        other = text.briefs[text.tokens[following].word]
+        start.pair = one.stem_polynomial * other.stem_power + other.stem_polynomial
     return count
 
 
@@ -103,10 +106,10 @@ def _sift_starts(sieve: np.ndarray, starts: np.ndarray) -> int:
     """Keeps the starts that are sure, or whose two words may be a name or begin one."""
     count = 0
     for position in range(len(starts)):
-        expect_key(sieve, starts[unsigned(min(position + 2 * LOOKAHEAD, len(starts) - 1))].pair)
+        expect_key(sieve, mix(starts[min(position + 2 * LOOKAHEAD, len(starts) - 1)].pair))
         pair, token, is_sure = starts[position].pair, starts[position].token, starts[position].is_sure
-        may_continue = may_hold(sieve, pair)
-        starts[unsigned(count)].token, starts[unsigned(count)].pair = token, pair * np.uint64(may_continue)
+        may_continue = may_hold(sieve, mix(pair))
+        starts[count].token, starts[count].pair = token, pair
         count += is_sure | may_continue
     return count
 
@@ -159,11 +162,12 @@ def _find_matches(
 
 @helper
 def _expect_start(text: Text, dictionary: Dictionary, starts: np.ndarray, position: int) -> None:
-    far = starts[unsigned(min(position + LOOKAHEAD, len(starts) - 1))]
-    near = starts[unsigned(min(position + LOOKAHEAD // 2, len(starts) - 1))]
+    far = starts[min(position + LOOKAHEAD, len(starts) - 1)]
+    near = starts[min(position + LOOKAHEAD // 2, len(starts) - 1)]
     prefetch(text.words, int64(text.tokens[far.token].word))
     prefetch(text.words, int64(text.tokens[far.token + 1].word))
-    expect_key(dictionary.nodes, far.pair)
+    prefetch(text.words, int64(text.tokens[far.token + 2].word))
+    expect_node(dictionary, far.pair)
     expect_name(dictionary, name_of(text.words[text.tokens[near.token].word].node))
 
 

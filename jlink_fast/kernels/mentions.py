@@ -4,7 +4,7 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import Dictionary
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record, unsigned
+from jlink_fast.kernels.jit import FULL, Record, helper, int64, kernel, record
 from jlink_fast.kernels.lattice import Lattice
 from jlink_fast.kernels.options import MAX_PARTS, NAMESAKE, NO_CONCEPT, PREFIXED
 from jlink_fast.kernels.state import TIES, Graph, Scores, State, add, gain, remove, tie_change
@@ -62,7 +62,7 @@ def list_rows(
     count = 0
     for mention, number in enumerate(chosen):
         option = lattice.options[number]
-        span = lattice.spans[option.span]
+        span, first_row = lattice.spans[option.span], count
         for part in range(1 if option.bundle == MISSING else MAX_PARTS):
             concept = option.concept if option.bundle == MISSING else lattice.bundles[option.bundle, part]
             if part and concept == NO_CONCEPT:
@@ -79,7 +79,17 @@ def list_rows(
                     if other != NO_CONCEPT and dictionary.concepts[other].species & span.listed_species:
                         rows[count].mention, rows[count].concept = mention, other
                         count += 1
+        _sort_by_id(dictionary, rows, first_row, count)
     return count
+
+
+@helper
+def _sort_by_id(dictionary: Dictionary, rows: np.ndarray, first: int, end: int) -> None:
+    for unsorted in range(first + 1, end):
+        for row in range(unsorted, first, -1):
+            one, other = rows[row - 1].concept, rows[row].concept
+            if dictionary.concepts[one].id_rank > dictionary.concepts[other].id_rank:
+                rows[row - 1].concept, rows[row].concept = other, one
 
 
 @helper
@@ -145,5 +155,5 @@ def measure_extents(
 def _count_characters(data: np.ndarray) -> int:
     count = 0
     for position in range(len(data)):
-        count += data[unsigned(position)] & 0xC0 != 0x80
+        count += data[position] & 0xC0 != 0x80
     return count

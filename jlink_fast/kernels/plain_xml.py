@@ -23,15 +23,15 @@ _MAX_DIGITS = 8
 @helper
 def byte_at(data: np.ndarray, position: int) -> int:
     """Past the end it is 0, which nothing accepts."""
-    return int64(data[unsigned(position)]) if unsigned(position) < unsigned(len(data)) else 0
+    return int64(data[position]) if unsigned(position) < unsigned(len(data)) else 0
 
 
 @helper
 def skip_name(data: np.ndarray, position: int) -> int:
     """A name without a prefix."""
-    if not _STARTS_NAME[unsigned(byte_at(data, position))]:
+    if not _STARTS_NAME[byte_at(data, position)]:
         return DOUBT
-    while _IN_NAME[unsigned(byte_at(data, position))]:
+    while _IN_NAME[byte_at(data, position)]:
         position += 1
     return position
 
@@ -40,7 +40,7 @@ def skip_name(data: np.ndarray, position: int) -> int:
 def skip_text(data: np.ndarray, position: int) -> int:
     """To the next tag."""
     while position != DOUBT:
-        while _IN_TEXT[unsigned(byte_at(data, position))]:
+        while _IN_TEXT[byte_at(data, position)]:
             position += 1
         if byte_at(data, position) == ord("<"):
             break
@@ -53,7 +53,7 @@ def skip_text(data: np.ndarray, position: int) -> int:
 def skip_value(data: np.ndarray, position: int) -> int:
     """To an attribute's closing quote."""
     while position != DOUBT:
-        while _IN_VALUE[unsigned(byte_at(data, position))]:
+        while _IN_VALUE[byte_at(data, position)]:
             position += 1
         if byte_at(data, position) == ord('"'):
             break
@@ -70,7 +70,7 @@ def copy_characters(data: np.ndarray, position: int, end: int, output: np.ndarra
             position += 1
         else:
             character, position = _read_special(data, position)
-        output[unsigned(size)] = character
+        output[size] = character
         size += 1
     return size
 

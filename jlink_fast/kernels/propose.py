@@ -11,7 +11,7 @@ import numpy as np
 
 from jlink_fast.kernels.dictionary import MAX_SPAN_WORDS
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import FULL, float32, helper, kernel, record, unsigned
+from jlink_fast.kernels.jit import FULL, float32, helper, kernel, record
 from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.tokenise import Text, traits_at
 from jlink_fast.kernels.words import IS_GAP
@@ -39,7 +39,7 @@ class Rows(NamedTuple):
 
 @helper
 def _at(rows: np.ndarray, token: int, column: int) -> float:
-    return rows[unsigned(token), unsigned(column)]
+    return rows[token, column]
 
 
 @helper
@@ -59,15 +59,15 @@ def bound_spans(text: Text, scores: np.ndarray, best_tail: np.ndarray, is_hopefu
     for token in range(len(text.tokens) - 3, 1, -1):
         # Added rather than tested, as no predictor can tell when a gap comes.
         if_gap = _NEVER * float32(traits_at(text, token) & IS_GAP)
-        if_edge, best = _NEVER * float32(text.tokens[unsigned(token)].word == 0), _NEVER
+        if_edge, best = _NEVER * float32(text.tokens[token].word == 0), _NEVER
         for entity_type in range(best_tail.shape[1]):
             base, tail = entity_type * ROLES, _at(best_tail, token + 1, entity_type)
             closing = _closing(scores, token, base) + if_gap
             own = max(_at(scores, token, base + INSIDE) + tail, _at(scores, token, base + LAST) + closing)
-            best_tail[unsigned(token), unsigned(entity_type)] = max(own + if_edge, _NEVER)
+            best_tail[token, entity_type] = max(own + if_edge, _NEVER)
             whole = max(_at(scores, token, base + ONLY) + closing, _at(scores, token, base + FIRST) + tail)
             best = max(best, _opening(scores, token, base) + whole + if_gap)
-        is_hopeful[unsigned(token)] = best > MIN_SCORE - _ROUNDING
+        is_hopeful[token] = best > MIN_SCORE - _ROUNDING
 
 
 @kernel
@@ -117,7 +117,7 @@ def score_spans(
                 last += 1
                 if match == next_match and head + _at(best_tail, last, entity_type) < MIN_SCORE - _ROUNDING:
                     break
-                if words == MAX_SPAN_WORDS or text.tokens[unsigned(last)].word == 0:
+                if words == MAX_SPAN_WORDS or text.tokens[last].word == 0:
                     break
     return count
 

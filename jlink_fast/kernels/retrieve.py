@@ -292,11 +292,15 @@ def _stem_of(index: Retrieval, term: int) -> np.ndarray:
 
 
 @helper
+def _byte_from(stem: np.ndarray, place: int, direction: int) -> int:
+    return stem[len(stem) - 1 - place if direction else place]
+
+
+@helper
 def _common_length(one: np.ndarray, other: np.ndarray, direction: int) -> int:
     """Of the prefix in direction 0, and of the suffix in direction 1."""
     for length in range(min(len(one), len(other))):
-        position = -1 - length if direction else length
-        if one[position] != other[position]:
+        if _byte_from(one, length, direction) != _byte_from(other, length, direction):
             return length
     return min(len(one), len(other))
 
@@ -314,7 +318,7 @@ def _place_among(
     """How many of the sorted terms come before the stem."""
     low, high, opening = 0, len(terms), ZERO
     for place in range(8):
-        byte = stem[-1 - place if direction else place] if place < len(stem) else 0
+        byte = _byte_from(stem, place, direction) if place < len(stem) else 0
         opening = opening << np.uint64(8) | np.uint64(byte)
     while low < high:
         middle = (low + high) // 2
@@ -324,7 +328,9 @@ def _place_among(
         if openings[middle] == opening:
             other = _stem_of(index, terms[middle])
             common = _common_length(stem, other, direction)
-            position = -1 - common if direction else common
-            is_before = common < len(stem) and (common == len(other) or other[position] < stem[position])
+            is_before = common < len(stem) and (
+                common == len(other)
+                or _byte_from(other, common, direction) < _byte_from(stem, common, direction)
+            )
         low, high = (middle + 1, high) if is_before else (low, middle)
     return low

@@ -20,6 +20,7 @@ from jlink_fast.kernels.state import (
 )
 
 MAX_ROUNDS = 8
+_EXPLORERS = 3
 MOVE = record(before=np.int32, after=np.int32)  # options; MISSING is "left out"
 # A group joins a chain, with all spans that could or only those that gain by themselves; or it leaves one.
 _JOIN, _JOIN_IF_WILLING, _LEAVE, _UNLINK = range(4)
@@ -242,16 +243,20 @@ def _count_movers(graph: Graph, scores: Scores, state: State, head: int, tie: in
 def search_document(graph: Graph, scores: Scores, state: State, document: int, moves: np.ndarray) -> int:
     """Let the explorers alternate until none moves.
 
-    They are deterministic, so one idle round says as much as the paper's three. Moves are logged as far
-    as `moves` has room, and their number is returned.
+    They are deterministic, so it is enough that each has been idle since the last move. Moves are logged as
+    far as `moves` has room, and their number is returned.
     """
-    count = int64(0)
-    for _ in range(MAX_ROUNDS):
+    count, idle = int64(0), 0
+    for turn in range(_EXPLORERS * MAX_ROUNDS):
         count_before = count
-        count = _explore_spans(graph, scores, state, document, moves, count)
-        count = _explore_concepts(graph, scores, state, document, moves, count)
-        count = _explore_groups(graph, scores, state, document, moves, count)
-        if count == count_before:
+        if turn % _EXPLORERS == 0:
+            count = _explore_spans(graph, scores, state, document, moves, count)
+        elif turn % _EXPLORERS == 1:
+            count = _explore_concepts(graph, scores, state, document, moves, count)
+        else:
+            count = _explore_groups(graph, scores, state, document, moves, count)
+        idle = idle + 1 if count == count_before else 0
+        if idle == _EXPLORERS:
             break
     return count
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.hashing import constant_polynomial, polynomial
-from jlink_fast.kernels.jit import Record, helper, int64, kernel, record, unsigned
+from jlink_fast.kernels.jit import Record, helper, int64, kernel, record
 from jlink_fast.kernels.plain_xml import DOUBT, byte_at, copy_characters, skip_name, skip_text, skip_value
 from jlink_fast.kernels.references import by_reference
 
@@ -56,7 +56,7 @@ def skim_records(data: bytes) -> tuple[int, str]:
         np.zeros(_MAX_DEPTH, _ELEMENT), np.empty(_MAX_ATTRIBUTES, np.uint64), np.empty(len(data), "<u4")
     )
     done, size = _skim(np.frombuffer(data, np.uint8), work)
-    return done, str(work.output[:size], "utf-32-le")
+    return done, str(work.output[:size].data, "utf-32-le")
 
 
 @kernel
@@ -64,7 +64,7 @@ def _skim(data: np.ndarray, work: _Work) -> tuple[int, int]:
     work.open[0].role = _ROOT
     position = size = done = done_size = depth = int64(0)
     while position != DOUBT:
-        parent, tag = work.open[unsigned(depth)], skip_text(data, position)
+        parent, tag = work.open[depth], skip_text(data, position)
         if tag == DOUBT or depth + 1 == _MAX_DEPTH:
             break
         if parent.is_kept:
@@ -75,9 +75,7 @@ def _skim(data: np.ndarray, work: _Work) -> tuple[int, int]:
         elif byte_at(data, tag + 1) == ord("?"):
             position = _skip_instruction(data, tag + 2)
         else:
-            position, size = _read_start_tag(
-                data, tag + 1, parent, work.open[unsigned(depth + 1)], work, size
-            )
+            position, size = _read_start_tag(data, tag + 1, parent, work.open[depth + 1], work, size)
             depth += byte_at(data, position - 2) != ord("/")
         if depth == 0 and position != DOUBT:
             done, done_size = position, size
@@ -87,7 +85,7 @@ def _skim(data: np.ndarray, work: _Work) -> tuple[int, int]:
 @helper
 def _skip_end_tag(data: np.ndarray, position: int, element: Record) -> int:
     for own in range(element.start, element.end):
-        if byte_at(data, position) != data[unsigned(own)]:
+        if byte_at(data, position) != data[own]:
             return DOUBT
         position += 1
     return position + 1 if byte_at(data, position) == ord(">") else DOUBT

@@ -4,7 +4,7 @@ import numpy as np
 
 from jlink_fast.kernels.cues import CONJUNCTION, FIRST_SPECIES, REAGENT, SPECIES_TAXA, SUBJECT_SPECIES, WHERE
 from jlink_fast.kernels.dictionary import ANY_TAXON, NO_TAXON, Dictionary
-from jlink_fast.kernels.jit import Record, helper, int64, kernel, unsigned
+from jlink_fast.kernels.jit import Record, helper, int64, kernel
 from jlink_fast.kernels.lattice import MAX_LEANING, is_likely
 from jlink_fast.kernels.tokenise import EDGE, Text, traits_at
 from jlink_fast.kernels.words import IS_NOTABLE, MAY_END_SENTENCE
@@ -87,7 +87,7 @@ def _weigh_words(text: Text, document: int) -> int:
     """Words are far from independent, so their sum is damped; and a full text counts as an abstract."""
     first, end, total = text.starts[document], text.starts[document + 1], 0.0
     for token in range(first, end):
-        total += text.briefs[unsigned(text.tokens[unsigned(token)].word)].leaning
+        total += text.briefs[text.tokens[token].word].leaning
     damped = total / max(np.sqrt(end - first), (end - first) / 20)
     return int(min(max(MAX_LEANING / 2 + 0.5 + 1.25 * damped, 0), MAX_LEANING))
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING
-from jlink_fast.kernels.jit import Record, helper, int64, record, subroutine, unsigned
+from jlink_fast.kernels.jit import Record, helper, int64, record, subroutine
 from jlink_fast.kernels.references import by_reference
 
 # Three ties pay for each chosen option, beyond the first, that shares a counter. The fourth pays for each
@@ -94,12 +94,12 @@ def _partners_change(graph: Graph, state: State, choice: Record) -> float:
 @helper
 def _shared_change(state: State, choice: Record, tie: int) -> int:
     counter = choice.counters[tie]
-    return (counter != MISSING) & (state.counts[unsigned(max(counter, 0)), tie] > 0)
+    return (counter != MISSING) & (state.counts[max(counter, 0), tie] > 0)
 
 
 @helper
 def _long_form_change(state: State, choice: Record) -> int:
-    counter = unsigned(choice.counters[SAME_CONCEPT])
+    counter = choice.counters[SAME_CONCEPT]
     abbreviations = state.counts[counter, HAS_LONG_FORM]
     has_full_form = state.counts[counter, SAME_CONCEPT] > abbreviations
     if choice.is_abbreviation:
@@ -110,7 +110,7 @@ def _long_form_change(state: State, choice: Record) -> int:
 @helper
 def tie_change(graph: Graph, state: State, option: int, tie: int) -> float:
     """By how much adding the option would raise a tie's count."""
-    choice = graph.options[unsigned(option)]
+    choice = graph.options[option]
     if tie == SALIENCY:
         return _saliency_change(state, choice)
     if tie == PARTNERS:
@@ -123,8 +123,8 @@ def tie_change(graph: Graph, state: State, option: int, tie: int) -> float:
 @helper
 def tie_gain(graph: Graph, ties: np.ndarray, state: State, option: int) -> float:
     """The sum over `tie_change`, spelled out: search spends its time here."""
-    choice = graph.options[unsigned(option)]
-    kind = unsigned(choice.type)
+    choice = graph.options[option]
+    kind = choice.type
     total = ties[SAME_TEXT, kind] * _shared_change(state, choice, int64(SAME_TEXT))
     total += ties[SAME_TEXT_AND_CONCEPT, kind] * _shared_change(state, choice, int64(SAME_TEXT_AND_CONCEPT))
     if choice.counters[SAME_CONCEPT] != MISSING:
@@ -139,20 +139,20 @@ def tie_gain(graph: Graph, ties: np.ndarray, state: State, option: int) -> float
 @helper
 def gain(graph: Graph, scores: Scores, state: State, option: int) -> float:
     """What adding the option would add to the state's score."""
-    return scores.options[unsigned(option)] + tie_gain(graph, scores.ties, state, option)
+    return scores.options[option] + tie_gain(graph, scores.ties, state, option)
 
 
 @helper
 def _count(graph: Graph, state: State, option: int, step: int) -> None:
-    choice = graph.options[unsigned(option)]
+    choice = graph.options[option]
     span = graph.spans[choice.span]
     state.chosen[choice.span] = option if step > 0 else MISSING
     for token in range(span.first, span.last + 1):
         state.covered[token] = step > 0
-    state.counts[unsigned(choice.counters[SAME_TEXT]), SAME_TEXT] += step
-    state.counts[unsigned(choice.counters[SAME_TEXT_AND_CONCEPT]), SAME_TEXT_AND_CONCEPT] += step
+    state.counts[choice.counters[SAME_TEXT], SAME_TEXT] += step
+    state.counts[choice.counters[SAME_TEXT_AND_CONCEPT], SAME_TEXT_AND_CONCEPT] += step
     if choice.counters[SAME_CONCEPT] != MISSING:
-        counter = unsigned(choice.counters[SAME_CONCEPT])
+        counter = choice.counters[SAME_CONCEPT]
         state.counts[counter, SAME_CONCEPT] += step
         state.counts[counter, HAS_LONG_FORM] += step * choice.is_abbreviation
         state.counts[counter, SALIENCY] += step * (choice.mentions > 0)

@@ -8,9 +8,22 @@ cleaning; gaps remain as evidence. A possessive "'s" belongs to the gap.
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from jlink_fast.kernels.characters import DIGIT, GREEK, LOWER, MARK, PUNCTUATION, UPPER, read_character
-from jlink_fast.kernels.hashing import BYTE_BASE, MISSING, ZERO, find, find_or_add, mix, pair_key, polynomial
+from jlink_fast.kernels.hashing import (
+    BYTE_BASE,
+    MISSING,
+    ONE,
+    ZERO,
+    expect_key,
+    find,
+    find_or_add,
+    mix,
+    pair_key,
+    polynomial,
+)
+from jlink_fast.kernels.instructions import LOOKAHEAD, load_eight
 from jlink_fast.kernels.jit import FULL, Key, boolean, helper, int64, kernel, record, unsigned
 from jlink_fast.kernels.references import by_reference
 from jlink_fast.kernels.words import WordTable, add_word, empty_word_table, has_room
@@ -18,6 +31,9 @@ from jlink_fast.kernels.words import WordTable, add_word, empty_word_table, has_
 TOKENISER_VERSION = 1
 _SHORT_LINE_BYTES = 36
 EDGE = 4  # edge tokens around every document, so that looking at neighbours needs no bounds test
+
+_EACH_BYTE, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 TOKEN = record(word=np.int32, start=np.int32, end=np.int32)
 
@@ -39,20 +55,20 @@ def tokenise(
 ) -> tuple[Text, WordTable]:
     """The tokens, and the word table that they refer to: `table`, or a fresh one if that filled up."""
     tokens = np.empty(2 * len(data) + (EDGE + 1) * len(offsets), TOKEN)
-    starts = np.empty(len(offsets), np.int64)
+    starts, keys = np.empty(len(offsets), np.int64), np.empty(len(tokens), np.uint64)
+    tokens = tokens[: _split_documents(data, offsets, characters, tokens, starts, keys)]
     while True:
         was_fresh = table.size[0] == 0
-        count = _split_documents(data, offsets, characters, table, tokens, starts)
-        if count != FULL:
+        if _number_words(data, characters, table, keys, tokens) != FULL:
             by_word = (each[: table.size[0]] for each in (table.words, table.traits, table.briefs))
             words, traits, briefs = by_word
-            return Text(tokens[:count], starts, words, traits, briefs, table.spellings), table
+            return Text(tokens, starts, words, traits, briefs, table.spellings), table
         table = empty_word_table(len(table.words) * (4 if was_fresh else 1))
 
 
 @helper
 def traits_at(text: Text, token: int) -> int:
-    return int64(text.traits[unsigned(text.tokens[unsigned(token)].word)])
+    return int64(text.traits[text.tokens[token].word])
 
 
 @helper
@@ -71,17 +87,16 @@ def _split_documents(
     data: np.ndarray,
     offsets: np.ndarray,
     characters: np.ndarray,
-    table: WordTable,
     tokens: np.ndarray,
     starts: np.ndarray,
+    keys: np.ndarray,
 ) -> int:
-    if table.size[0] == 0:
-        add_word(table, data[:0], boolean(True), characters)
+    """Gives each token its extent, and the key of its bytes, which is 0 for an edge and odd for a gap."""
     count = 0
     for document in range(len(offsets)):
         position = offsets[document]
         for _ in range(EDGE):
-            tokens[count].word, tokens[count].start, tokens[count].end = 0, position, position
+            keys[count], tokens[count].start, tokens[count].end = ZERO, position, position
             count += 1
         starts[document] = count
         end = offsets[min(document + 1, len(offsets) - 1)]
@@ -90,9 +105,9 @@ def _split_documents(
             start = position
             if (
                 in_gap
-                and data[unsigned(position)] == ord(" ")
+                and data[position] == ord(" ")
                 and position + 1 < end
-                and _is_letter(data[unsigned(position + 1)])
+                and _is_letter(data[position + 1])
             ):
                 start = position = position + 1  # the commonest gap, taken without a look at the table
                 in_gap = False
@@ -108,18 +123,29 @@ def _split_documents(
                 )  # NULs add nothing to a sum
             else:
                 position, key = _scan_word(data, start, end, characters)
-            key = mix(key)
-            word = find(table.slots, key)
-            if word == MISSING:
-                if not has_room(table, position - start):
-                    return FULL
-                word = find_or_add(table.slots, key, table.size[0])
-                add_word(table, data[start:position], in_gap, characters)
-            token = tokens[unsigned(count)]
-            token.word, token.start, token.end = word, start, position
+            keys[count] = mix(key) << ONE | np.uint64(in_gap)
+            tokens[count].start, tokens[count].end = start, position
             count += 1
             in_gap, after_word = not in_gap, True
     return count
+
+
+@kernel
+def _number_words(
+    data: np.ndarray, characters: np.ndarray, table: WordTable, keys: np.ndarray, tokens: np.ndarray
+) -> int:
+    if table.size[0] == 0:
+        add_word(table, data[:0], boolean(True), characters)
+        find_or_add(table.slots, ZERO, int64(0))
+    for number, token in enumerate(tokens):
+        expect_key(table.slots, keys[min(number + 2 * LOOKAHEAD, len(tokens) - 1)] >> ONE)
+        token.word = find(table.slots, keys[number] >> ONE)
+        if token.word == MISSING:
+            if not has_room(table, token.end - token.start):
+                return FULL
+            token.word = find_or_add(table.slots, keys[number] >> ONE, table.size[0])
+            add_word(table, data[token.start : token.end], keys[number] & ONE == ONE, characters)
+    return 0
 
 
 @helper
@@ -167,14 +193,35 @@ def _is_lone_s(data: np.ndarray, position: int, end: int, characters: np.ndarray
 
 
 @helper
+def _read_eight(data: np.ndarray, position: int, end: int) -> Key:
+    """With zeros from `end` on."""
+    if position + 8 <= end:
+        return load_eight(data, position)
+    value = ZERO
+    for own in range(end - 1, position - 1, -1):
+        value = value << np.uint64(8) | np.uint64(data[own])
+    return value
+
+
+@helper
+def _count_letters(eight: Key) -> int:
+    """The ASCII letters that eight bytes start with. A sum sets a byte's top bit if it reaches a bound."""
+    small = (eight | _EACH_BYTE * np.uint64(0x20)) & ~_TOP_BITS
+    from_a = small + _EACH_BYTE * np.uint64(0x80 - ord("a"))
+    past_z = small + _EACH_BYTE * np.uint64(0x7F - ord("z"))
+    return int64(trailing_zeros((~from_a | past_z | eight) & _TOP_BITS)) >> 3
+
+
+@helper
 def _scan_word(data: np.ndarray, start: int, end: int, characters: np.ndarray) -> tuple[int, Key]:
-    """Where the word ends, and the polynomial of its bytes."""
-    position, key = start, ZERO
-    while position < end and _is_letter(data[unsigned(position)]):
-        key = key * BYTE_BASE + np.uint64(data[unsigned(position)])
-        position += 1
-    if position > start and (position == end or data[unsigned(position)] < 0x80):
-        return position, key
+    """Where the word ends, and a key of its bytes."""
+    # Most words are under 16 ASCII letters. They are read whole, as no predictor can tell where one ends.
+    low, high = _read_eight(data, start, end), _read_eight(data, start + 8, end)
+    in_low = _count_letters(low)
+    in_high = _count_letters(high) * (in_low == 8)
+    position = start + in_low + in_high
+    if 0 < position - start < 16 and (position == end or data[position] < 0x80):
+        return position, (low & _FIRST_BYTES[in_low]) + mix(high & _FIRST_BYTES[in_high])
     first, position = read_character(data, start, characters)
     key = polynomial(data, start, position)
     is_letters = first.kind >= LOWER

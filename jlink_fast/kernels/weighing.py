@@ -6,7 +6,7 @@ import numpy as np
 
 from jlink_fast.kernels.hashing import MISSING, ONE, WORD_BASE, build_table, expect_key, find, may_hold
 from jlink_fast.kernels.instructions import LANES, LOOKAHEAD, add_lanes, prefetch
-from jlink_fast.kernels.jit import Key, frozen, helper, kernel, unsigned
+from jlink_fast.kernels.jit import Key, float32, frozen, helper, int64, kernel
 from jlink_fast.kernels.references import by_reference
 
 # A table's slot with the weight in place of an index, so that one read finds it. An empty one weighs 0.
@@ -22,7 +22,10 @@ def build_weight_table(keys: np.ndarray, types: np.ndarray, weights: np.ndarray)
     """Earlier features are found in fewer steps."""
     typed_keys = _typed_key.py_func(keys, types.astype(np.uint64))  # type: ignore[attr-defined]
     bits = weights.astype(np.float32).view(np.int32)
-    return frozen(build_table(typed_keys[weights != 0], bits[weights != 0] - 1).view(_WEIGHT_SLOT))
+    table = build_table(
+        typed_keys[weights != 0], bits[weights != 0] - 1, 2 * len(keys)
+    )  # as many features miss
+    return frozen(table.view(_WEIGHT_SLOT))
 
 
 def sum_scores(features: np.ndarray, table: np.ndarray, types: np.ndarray) -> np.ndarray:
@@ -34,17 +37,19 @@ def sum_scores(features: np.ndarray, table: np.ndarray, types: np.ndarray) -> np
 
 @kernel
 def _add_scores(features: np.ndarray, table: np.ndarray, types: np.ndarray, scores: np.ndarray) -> None:
-    mask = np.uint64(len(table) - 1)
+    mask, previous, total = np.uint64(len(table) - 1), MISSING, float32(0)
     for position in range(len(features)):
-        ahead = features[unsigned(min(position + 2 * LOOKAHEAD, len(features) - 1))]
-        expect_key(table, _typed_key(ahead.key, types[unsigned(ahead.owner)]))
-        owner = unsigned(features[position].owner)
+        ahead = features[min(position + 2 * LOOKAHEAD, len(features) - 1)]
+        expect_key(table, _typed_key(ahead.key, types[ahead.owner]))
+        owner = int64(features[position].owner)
         key = _typed_key(features[position].key, types[owner])
         slot = key & mask
         # One test for a hit and an empty slot alike, as no predictor can tell them apart.
         while min(table[slot].key ^ key, table[slot].key):
             slot = (slot + ONE) & mask
-        scores[owner] += table[slot].weight
+        # An owner's features are together, so its sum stays in a register.
+        total, previous = (total if owner == previous else float32(0)) + table[slot].weight, owner
+        scores[owner] = total
 
 
 @by_reference
@@ -78,15 +83,34 @@ def add_weights(features: np.ndarray, weights: Weights, rows: np.ndarray) -> Non
         features[found].key, features[found].owner = feature_id, owner
         found += feature_id != MISSING
     for position in range(found):
-        prefetch(
-            weights.rows,
-            features[min(position + LOOKAHEAD, found - 1)].key * np.uint64(weights.rows.shape[1]),
-        )
-        add_row(rows[unsigned(features[position].owner)], weights.rows[features[position].key])
+        ahead = features[min(position + LOOKAHEAD, found - 1)]
+        _expect_row(weights.rows, int64(ahead.key))
+        _expect_row(rows, int64(ahead.owner))
+        add_row(rows[features[position].owner], weights.rows[features[position].key])
+
+
+def rows_of_tokens(tokens: np.ndarray, word_rows: np.ndarray) -> np.ndarray:
+    rows = np.empty((len(tokens), word_rows.shape[1]), np.float32)
+    _copy_rows(tokens, word_rows, np.zeros(word_rows.shape[1], np.float32), rows)
+    return rows
+
+
+@kernel
+def _copy_rows(tokens: np.ndarray, word_rows: np.ndarray, zeros: np.ndarray, rows: np.ndarray) -> None:
+    for number, token in enumerate(tokens):
+        _expect_row(word_rows, int64(tokens[min(number + 2 * LOOKAHEAD, len(tokens) - 1)].word))
+        for column in range(0, len(zeros), LANES):
+            add_lanes(rows[number], word_rows[token.word], zeros, column)
+
+
+@helper
+def _expect_row(rows: np.ndarray, row: int) -> None:
+    prefetch(rows, row * rows.shape[1])
+    prefetch(rows, (row + 1) * rows.shape[1] - 1)
 
 
 @helper
 def add_row(total: np.ndarray, row: np.ndarray) -> None:
     """The rows' length is a multiple of LANES."""
     for column in range(0, len(total), LANES):
-        add_lanes(total, row, column)
+        add_lanes(total, total, row, column)

@@ -23,7 +23,7 @@ from jlink_fast.kernels.propose import Rows
 from jlink_fast.kernels.search import MOVE, search
 from jlink_fast.kernels.state import Graph, Scores, State, empty_state
 from jlink_fast.kernels.tokenise import Text
-from jlink_fast.kernels.weighing import add_weights, sum_scores, sum_weights
+from jlink_fast.kernels.weighing import add_weights, rows_of_tokens, sum_scores, sum_weights
 from jlink_fast.model.grounding import Scope, build_lattice, propose, scene_of
 from jlink_fast.model.reading import Reader
 from jlink_fast.model.unpruned import propose_all_with_candidates
@@ -34,7 +34,7 @@ from jlink_fast.vocab.index import Index
 
 
 class Found(NamedTuple):
-    """The rows of a batch's mentions, in order of place."""
+    """The rows of a batch's mentions, in order of place and then of id."""
 
     documents: np.ndarray
     extents: np.ndarray
@@ -73,7 +73,7 @@ class Engine:
         index, weights, matches = self.index, self.parameters.proposer, len(findings.matches)
         if not self.scope.has_proposer:
             return propose_all_with_candidates(text, index, self.scope, findings)
-        token_rows = word_rows.take(text.tokens["word"], axis=0)
+        token_rows = rows_of_tokens(text.tokens, word_rows)
         guess = 3 * matches + 16 * len(findings.definitions)
         add_weights(gather(describe_tokens, guess, index.dictionary, findings).features, weights, token_rows)
         sink = gather(describe_matches, 8 * matches, text, index.dictionary, index.terms, findings)

@@ -1,6 +1,7 @@
 """Counts and scores as the small numbers that features take."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
 
 from jlink_fast.kernels.dictionary import ANNOTATED, SEEN, UNSUITABLE, Dictionary, is_known_as
 from jlink_fast.kernels.hashing import MISSING
@@ -11,18 +12,13 @@ from jlink_fast.kernels.lattice import NO_ODDS
 @helper
 def magnitude(count: int) -> int:
     """0, 1, 2-3, 4-7 ... as 0, 1, 2, 3 ..."""
-    level = 0
-    while count >> level:
-        level += 1
-    return level
+    return 64 - leading_zeros(int64(count))
 
 
 @helper
 def share_level(part: int, whole: int) -> int:
     """0 for none, then 1 to 4 for under 20%, 50%, 85% and the rest."""
-    if part == 0:
-        return 0
-    return 1 + (5 * part >= whole) + (2 * part >= whole) + (20 * part >= 17 * whole)
+    return (part > 0) * (1 + (5 * part >= whole) + (2 * part >= whole) + (20 * part >= 17 * whole))
 
 
 @helper

@@ -16,6 +16,7 @@ from jlink_fast.kernels.fit_proposer import (
 from jlink_fast.kernels.hashing import MISSING
 from jlink_fast.kernels.matches import Findings, look_up
 from jlink_fast.kernels.propose import PROPOSAL, ROLES, Rows
+from jlink_fast.kernels.weighing import rows_of_tokens
 from jlink_fast.model.grounding import propose
 from jlink_fast.templates.known_name import describe_matches, describe_tokens
 from jlink_fast.templates.word import describe_words
@@ -68,7 +69,7 @@ def propose_for(example: ProposerExample, weights: np.ndarray, dropout: Dropout 
     text = example.document.text
     word_rows, match_rows = _zero_rows(example.words, weights), _zero_rows(example.matches, weights)
     sum_rows(example.words, dropout, weights, word_rows)
-    rows = Rows(word_rows.take(text.tokens["word"], axis=0), match_rows)
+    rows = Rows(rows_of_tokens(text.tokens, word_rows), match_rows)
     sum_rows(example.tokens, dropout, weights, rows.tokens)
     sum_rows(example.matches, dropout, weights, rows.matches)
     return propose(text, example.findings, rows, example.document.types)

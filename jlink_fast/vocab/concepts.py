@@ -43,6 +43,7 @@ def describe_concepts(concepts: pa.Table, name_counts: np.ndarray) -> np.ndarray
         key=phrase_keys(concepts["concept_id"]),
         branch_key=phrase_keys(concepts["branch"]),
         type=types,
+        id_rank=pc.rank(concepts["concept_id"]).to_numpy(),
         names=name_counts,
         parent=parents[0],
         other_parent=parents[1],

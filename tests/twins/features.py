@@ -25,7 +25,7 @@ def feature_key(template, version, name, operands):
     family = int.from_bytes(hashlib.sha256(f"{template} {version} {name}".encode()).digest()[:8], "little")
     values = [text_key(each) if isinstance(each, str) else each for each in operands]
     factors = (0xE7037ED1A0B428DB, 0x8EBC6AF09C88C6E3, 0x589965CC75374CC3)
-    return _mix(family + sum(value * factor for value, factor in zip(values, factors, strict=False)))
+    return (family + sum(value * factor for value, factor in zip(values, factors, strict=False))) % _MODULUS
 
 
 SPELLING_FEATURES = ("acronym", "cleaned", "stem", "prefix", "suffix", "4-gram")
