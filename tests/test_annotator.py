@@ -143,7 +143,16 @@ def test_rows_do_not_depend_on_batch_or_order(world_annotator, reference):
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_rows_do_not_depend_on_threads_or_slices(world_annotator, reference, threads, monkeypatch):
     monkeypatch.setattr(texts, "_SLICE_BYTES", 700)
+    monkeypatch.setattr(texts, "_TEXTS_AT_ONCE", 17)
     assert world_annotator.annotate(SAMPLE, IDS, threads) == reference
+
+
+def test_a_long_list_keeps_its_positions_and_its_check_of_ids(world_annotator, monkeypatch):
+    whole = world_annotator.annotate(SAMPLE)
+    monkeypatch.setattr(texts, "_TEXTS_AT_ONCE", 7)
+    assert world_annotator.annotate(SAMPLE) == whole
+    with pytest.raises(UsageError, match=f"3 ids for {len(SAMPLE)} texts"):
+        world_annotator.annotate(SAMPLE, IDS[:3])
 
 
 def test_callers_threads_can_share_an_annotator(world_annotator, reference):

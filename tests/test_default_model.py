@@ -39,6 +39,7 @@ CASES = {
         ("Stat3 was deleted in the liver of adult mice.", {"Stat3": 20848}),
         ("STAT3 was mutated in four of the patients.", {"STAT3": 6774}),
         ("Stat3 expression fell in the liver of rats.", {"Stat3": None}),
+        ("Toxin from E. coli raised Ptpn1 and Plaur in mice.", {"Ptpn1": 19246, "Plaur": 18793}),
     ],
     "offsets and Greek letters": [
         (
@@ -55,7 +56,11 @@ CASES = {
         ("Leukaemias and diarrhoea were counted.", {"Leukaemias": "D007938", "diarrhoea": "D003967"}),
         ("Two women had pulmonary oedema or brain tumours.", {"pulmonary oedema": "D011654"}),
     ],
+    "a one-word synonym in a longer name": [
+        ("Ulcers may cause gastrointestinal bleeding.", {"gastrointestinal bleeding": "D006471"}),
+    ],
     "coordinations": [
+        ("Expression of STAT1, 3 and 6 rose.", {"STAT1, 3 and 6": (6772, 6774, 6778)}),
         ("Smoking causes lung and bladder cancer.", {"lung and bladder cancer": ("D001749", "D008175")}),
         ("He died of renal and hepatic failure.", {"renal and hepatic failure": ("D017093", "D051437")}),
     ],

@@ -1,8 +1,11 @@
 """The reading of species and of places on chromosomes, against their twins."""
 
 import random
+from collections import Counter
 
 import numpy as np
+import pyarrow.parquet as pq
+import pytest
 from engine_parts import engine_of, tokenised, tokens_of
 from twins import genes as twin
 from world import HUMAN, MOUSE, NAMESAKES
@@ -56,6 +59,28 @@ def test_species_equal_the_twins(world_annotator):
             near or named
         )
         assert (span["sentence"], span["taxon"] == NO_TAXON) == (place, is_foreign), text
+
+
+def test_a_studied_species_is_the_main_one_before_any_bystander(world_annotator):
+    texts = [f"Then viral and viral {NAMESAKE.alias} rose{place}." for place in (" in mice", "")]
+    with_mice, alone = lattice_of(world_annotator, texts).spans["main_species"]
+    assert with_mice == species_of(MOUSE) != alone != 0
+
+
+def test_a_words_leaning_is_its_log_odds_of_other_species(world_annotator, world_model):
+    counts = pq.read_table(world_model / "counts.parquet").to_pylist()
+    humans, others = (
+        Counter({row["text"]: row["documents"] for row in counts if row["kind"] == kind})
+        for kind in ("word with human genes", "word with other genes")
+    )
+    words, unseen = ["mice", "patient", "the", "zzz"], 20 / (humans["the"] + others["the"] + 1)
+    expected = [
+        np.log((others[word] / (others["the"] + 1) + unseen) / (humans[word] / (humans["the"] + 1) + unseen))
+        for word in words
+    ]
+    text = tokenised([" ".join(words)], engine_of(world_annotator).index)
+    assert text.briefs["leaning"][1:] == pytest.approx(expected, abs=1e-5)
+    assert expected[0] > expected[3] == 0 > expected[1]
 
 
 def test_places_on_chromosomes_equal_the_twins(world_annotator):

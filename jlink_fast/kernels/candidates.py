@@ -128,7 +128,7 @@ def _is_repeat(text: Text, span: Record, earlier: Record) -> bool:
 @helper
 def _repeat_options(offers: Offers, number: int, span: Record, earlier: Record) -> None:
     span.end_option = offers.counts[OPTIONS] = span.first_option + earlier.end_option - earlier.first_option
-    span.has_bundle, span.members = earlier.has_bundle, earlier.members
+    span.has_bundle, span.members = earlier.has_bundle, 0 if span.taxon == NO_TAXON else earlier.members
     for offset in range(earlier.end_option - earlier.first_option):
         offers.options[span.first_option + offset] = offers.options[earlier.first_option + offset]
         offers.options[span.first_option + offset].span = number
@@ -201,8 +201,8 @@ def _offer_candidates(
 
 @subroutine
 def _keep_only_clean_splits(offers: Offers, first: int) -> bool:
-    """If every item is a name and no vocabulary lists the whole, the span means its items, whatever single
-    concept some corpus chose for it."""
+    """If every item is a name and no vocabulary lists the whole, the span means its items, whatever
+    concepts some corpus chose for it."""
     is_clean, end = False, offers.counts[OPTIONS]
     for option in offers.options[first:end]:
         is_clean |= option.way == SPLIT and option.support == 0 and option.dropped_kind > 0
@@ -211,7 +211,7 @@ def _keep_only_clean_splits(offers: Offers, first: int) -> bool:
     if is_clean:
         offers.counts[OPTIONS] = first
         for number in range(first, end):
-            if offers.options[number].bundle != MISSING:
+            if offers.options[number].way == SPLIT:
                 offers.options[offers.counts[OPTIONS]] = offers.options[number]
                 offers.counts[OPTIONS] += 1
     return is_clean

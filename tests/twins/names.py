@@ -46,10 +46,11 @@ def long_form(before, short_form):
 
 
 def swaps(concepts):
-    """The pairs of stems by which two names of a concept differ, with the number of such concepts."""
+    """The pairs of stems by which two names of a concept differ, with the number of such concepts. Whole
+    names count one more. Every stem is taken to be in enough longer names."""
     attested = defaultdict(set)
     for number, names in enumerate(concepts):
         for one, other in permutations([Counter(stems_of(name)) for name in names], 2):
-            if (one - other).total() == (other - one).total() == 1 and one & other:
-                attested[*(one - other), *(other - one)].add(number)
+            if (one - other).total() == (other - one).total() == 1:
+                attested[*(one - other), *(other - one)] |= {number} if one & other else {number, "whole"}
     return {pair: len(own) for pair, own in attested.items() if len(own) >= 2}
