@@ -22,9 +22,8 @@ def build_weight_table(keys: np.ndarray, types: np.ndarray, weights: np.ndarray)
     """Earlier features are found in fewer steps."""
     typed_keys = _typed_key.py_func(keys, types.astype(np.uint64))  # type: ignore[attr-defined]
     bits = weights.astype(np.float32).view(np.int32)
-    table = build_table(
-        typed_keys[weights != 0], bits[weights != 0] - 1, 2 * len(keys)
-    )  # as many features miss
+    capacity = 2 * len(keys)  # many features are not there, and should soon meet an empty slot
+    table = build_table(typed_keys[weights != 0], bits[weights != 0] - 1, capacity)
     return frozen(table.view(_WEIGHT_SLOT))
 
 
