@@ -46,6 +46,7 @@ def load(
     columns: Iterable[str] | None = None,
     under: Iterable[str] | None = None,
     corrections: StrPath | None = None,
+    encoding: str | None = None,
 ) -> "Annotator":
     """The annotator of a model's folder, or of the default model.
 
@@ -54,19 +55,23 @@ def load(
     type, and `replace_vocab` replaces a type's names; each maps a type to one file or several, and neither
     retrains. `columns` appends any of "sentence", "sentence_index", "section", "human_gene_id" and
     "variant_gene_id". `corrections` is a table of texts to link or to block, whatever the model says.
+    `encoding` is that of the tables of names and of corrections, UTF-8 by default.
     """
-    table = None if corrections is None else read_corrections(corrections)
-    model = read_extended_model(path, vocab, replace_vocab)
+    table = None if corrections is None else read_corrections(corrections, encoding)
+    model = read_extended_model(path, vocab, replace_vocab, encoding)
     return Annotator(model, types, min_score, species, columns, under, table)
 
 
 def read_extended_model(
-    path: StrPath | None, vocab: Mapping[str, Paths] | None, replace_vocab: Mapping[str, Paths] | None
+    path: StrPath | None,
+    vocab: Mapping[str, Paths] | None,
+    replace_vocab: Mapping[str, Paths] | None,
+    encoding: str | None = None,
 ) -> Model:
     model = read_model(path)
     added, replaced = (
-        read_typed_vocabularies(vocab, "vocab"),
-        read_typed_vocabularies(replace_vocab, "replace_vocab"),
+        read_typed_vocabularies(vocab, "vocab", encoding),
+        read_typed_vocabularies(replace_vocab, "replace_vocab", encoding),
     )
     return extend_model(model, added, replaced)
 

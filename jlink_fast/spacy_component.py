@@ -38,11 +38,12 @@ def make_component(
     columns: list[str] | None = None,
     under: list[str] | None = None,
     corrections: str | None = None,
+    encoding: str | None = None,
 ) -> "_Component":
     """The settings are those of `jlink_fast.load`. The spans go to `doc.spans[name]`."""
     filters = {"types": types, "min_score": min_score, "species": species, "columns": columns, "under": under}
     files = {"path": model, "vocab": vocab, "replace_vocab": replace_vocab, "corrections": corrections}
-    return _Component(name, files, filters)
+    return _Component(name, files | {"encoding": encoding}, filters)
 
 
 def _plural(column: str) -> str:

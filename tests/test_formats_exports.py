@@ -74,7 +74,7 @@ def test_joined_exports_are_all_read(saved, content):
         ("%0 Journal Article\n%T Gout\n", "EndNote's tagged format is not read"),
         (WOS.replace("\n", "\r"), "lines end in CR alone"),
         (workbook_bytes(Empty=[]), "the workbook is empty"),
-        (workbook_bytes(Notes=[["a", "b"], [1, 2]]), "sheet 'Notes': no column is plainly the text"),
+        (workbook_bytes(Notes=[["a", "b"], [1, 2]]), "sheet 'Notes', row 1: no column is plainly the text"),
         (workbook_bytes(Papers=SHEET)[:-40], "not a whole workbook"),
     ],
     ids=range(13),

@@ -37,6 +37,7 @@ class Amender:
         corrections: StrPath | None,
         under: Iterable[str] | None,
         columns: pa.Schema,
+        encoding: str | None,
     ) -> None:
         model, options = read_model(dataset.model_folder), manifest.options
         if model.info()["identity"] != manifest.model:
@@ -47,7 +48,7 @@ class Amender:
         self._corrector = self._human_genes = None
         if corrections is None:
             return
-        self._corrector = Corrector(read_corrections(corrections), catalogue)
+        self._corrector = Corrector(read_corrections(corrections, encoding), catalogue)
         self._is_used = np.zeros(len(self._corrector.is_link), np.bool_)
         # A correction may move a row out of what the dataset was made to hold.
         self._filters.append(choose_filter(model, catalogue, options.get("types"), 0, options.get("under")))

@@ -54,7 +54,7 @@ def annotate_dump(
     target = Dataset(dataset)
     inputs = _inputs_by_part(sources, format, read_options(encoding, text_column, id_column), target)
     try:
-        run = Run(target, *open_dataset(target, model, keep_text, options), Event())
+        run = Run(target, *open_dataset(target, model, keep_text, options, encoding), Event())
         # Note the files of other shards too, so that `export` notices a shard that never ran.
         target.expect({name: file.path for name, file in inputs.items()}, map(Path, sources))
         jobs = [Job(run, file) for file in inputs.values() if names.shard_of(file.name, shard[1]) == shard[0]]

@@ -48,14 +48,15 @@ def export(
     partial: bool = False,
     corrections: StrPath | None = None,
     under: Iterable[str] | None = None,
+    encoding: str | None = None,
     progress: _Progress | None = None,
 ) -> Exported:
     """Writes the mentions of each citation's current version to a file, or to standard output.
 
     With `counts`, it writes each concept's number of documents instead. A dataset with unfinished files is
-    refused, unless `partial`. `corrections` and `under` are as in `load`, except that a correction adds no
-    mention; those that could not be applied are logged. `progress` is told the stage, the parts done and
-    their total.
+    refused, unless `partial`. `corrections`, `encoding` and `under` are as in `load`, except that a
+    correction adds no mention; those that could not be applied are logged. `progress` is told the stage, the
+    parts done and their total.
     """
     needs_text = choose_writer(out, format).needs_text and not counts
     source, show = Dataset(dataset), progress or (lambda stage, done, total: None)
@@ -65,7 +66,7 @@ def export(
     if corrections is not None or under is not None:
         from jlink_fast.bulk.amending import Amender  # which needs the kernels, as a plain export does not
 
-        amender = Amender(source, manifest, corrections, under, columns)
+        amender = Amender(source, manifest, corrections, under, columns, encoding)
 
     def current_batches(masks: list[np.ndarray]) -> Iterator[_Batch]:
         for documents, mentions, document_rows in _current_batches(listed, masks, needs_text, columns, show):

@@ -30,7 +30,11 @@ _DEFAULTS = {
 
 
 def open_dataset(
-    dataset: Dataset, model: StrPath | None, keep_text: bool | None, options: Mapping[str, Any]
+    dataset: Dataset,
+    model: StrPath | None,
+    keep_text: bool | None,
+    options: Mapping[str, Any],
+    encoding: str | None,
 ) -> tuple[Annotator, bool]:
     """Makes the dataset if need be, and gives its annotator and whether it keeps text.
 
@@ -39,7 +43,7 @@ def open_dataset(
     for name in options.keys() - _DEFAULTS.keys():
         raise UsageError(f"{name!r} is no option; choose from {', '.join(_DEFAULTS)}")
     given = {
-        name: _as_stored(name, value)
+        name: _as_stored(name, value, encoding)
         for name, value in options.items()
         if value is not None and name not in _NAMES
     }
@@ -47,7 +51,7 @@ def open_dataset(
     names: dict[str, Any] = {name: options.get(name) for name in _NAMES}
     manifest = dataset.read_manifest()
     if manifest is None:
-        annotator = Annotator(read_extended_model(model, **names), **_as_arguments(given))
+        annotator = Annotator(read_extended_model(model, **names, encoding=encoding), **_as_arguments(given))
         identity = annotator.info()["identity"]
         chosen = {name: value for name, value in given.items() if value != _stored_default(name)}
         wanted = Manifest(identity, bool(keep_text), chosen)
@@ -55,7 +59,7 @@ def open_dataset(
         if dataset.read_manifest() == wanted:
             return annotator, wanted.keep_text
         # A concurrent run created the dataset first, with other settings.
-        return open_dataset(dataset, model, keep_text, options)
+        return open_dataset(dataset, model, keep_text, options, encoding)
     if not manifest.options.keys() <= _DEFAULTS.keys():
         raise JLinkError(f"{dataset.folder}: a later release wrote this dataset; upgrade jlink-fast")
     try:
@@ -64,7 +68,7 @@ def open_dataset(
         raise JLinkError(
             f"{dataset.folder}: its manifest is damaged; restore it, or start a new dataset"
         ) from error
-    vocabularies = [read_typed_vocabularies(files, name) for name, files in names.items()]
+    vocabularies = [read_typed_vocabularies(files, name, encoding) for name, files in names.items()]
 
     def differs(folder: StrPath) -> bool:
         base = read_model(folder)
@@ -146,12 +150,12 @@ def _as_arguments(options: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _as_stored(name: str, value: Any) -> Any:
+def _as_stored(name: str, value: Any, encoding: str | None) -> Any:
     """An option as the manifest stores it. A set of names is sorted, and a single name becomes a list."""
     if name == "columns":
         return checked_columns(value)
     if name == "corrections":  # the rows themselves, so that later runs need no file
-        source, rows = read_corrections(value)
+        source, rows = read_corrections(value, encoding)
         return {"source": source, "rows": list(map(list, rows))}
     if name == "under":
         value = checked_ancestors(value)

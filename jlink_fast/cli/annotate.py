@@ -16,6 +16,7 @@ from jlink_fast.cli.model_options import AddedVocabularies, ReplacedVocabularies
 from jlink_fast.cli.options import (
     Ancestors,
     CorrectionsFile,
+    Encoding,
     ModelFolder,
     OutputFormat,
     Types,
@@ -89,9 +90,7 @@ def annotate(
     id_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="A table's ids. Default: by heading, or row numbers.")
     ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of the inputs, as in cp1252. Default: UTF-8.")
-    ] = None,
+    encoding: Encoding = None,
     shard: Annotated[
         str | None, typer.Option(metavar="I/N", help="For a dataset: do share I of N, counting from 0.")
     ] = None,
@@ -113,7 +112,7 @@ def annotate(
         "columns": parse_names(columns, "--columns", "sentence,section"),
         "corrections": corrections,
     }
-    options |= load_options(species, vocab, replace_vocab)
+    options |= load_options(species, vocab, replace_vocab, encoding)
     options = {name: value for name, value in options.items() if value is not None}
     threads = threads or default_threads()
     if out and not is_standard_output(out) and is_folder(out):
@@ -126,7 +125,6 @@ def annotate(
             "keep_text": keep_text or None,
             "threads": threads,
             "format": input_format,
-            "encoding": encoding,
             "text_column": text_column,
             "id_column": id_column,
         }

@@ -6,7 +6,7 @@ import typer
 
 from jlink_fast.cli.messages import counted, say
 from jlink_fast.cli.model_options import AddedVocabularies, ReplacedVocabularies, load_options
-from jlink_fast.cli.options import Ancestors, ModelFolder, parse_ancestors
+from jlink_fast.cli.options import Ancestors, Encoding, ModelFolder, parse_ancestors
 
 
 def concepts(
@@ -27,16 +27,17 @@ def concepts(
     model: ModelFolder = None,
     vocab: AddedVocabularies = None,
     replace_vocab: ReplacedVocabularies = None,
+    encoding: Encoding = None,
 ) -> None:
     """List a model's concepts, with their synonyms and parents."""
     from jlink_fast.annotator import list_concepts, read_extended_model
     from jlink_fast.formats.outputs import is_standard_output, open_table_writer
     from jlink_fast.refining.concepts import CONCEPTS
 
-    options = load_options(None, vocab, replace_vocab)
+    options = load_options(None, vocab, replace_vocab, encoding)
     with open_table_writer(out, output_format, CONCEPTS) as writer:
         # Not through `load`, which would build the model's index for nothing.
-        extended = read_extended_model(model, options["vocab"], options["replace_vocab"])
+        extended = read_extended_model(model, options["vocab"], options["replace_vocab"], encoding)
         table = list_concepts(extended, entity_type, parse_ancestors(under))
         writer.write_rows(table)
     if not is_standard_output(out):

@@ -8,7 +8,7 @@ import typer
 import jlink_fast
 from jlink_fast.cli.messages import printable, say
 from jlink_fast.cli.model_options import AddedVocabularies, ReplacedVocabularies, Species, load_options
-from jlink_fast.cli.options import CorrectionsFile, ModelFolder, Types, parse_types
+from jlink_fast.cli.options import CorrectionsFile, Encoding, ModelFolder, Types, parse_types
 
 
 def explain(
@@ -19,12 +19,13 @@ def explain(
     species: Species = None,
     vocab: AddedVocabularies = None,
     replace_vocab: ReplacedVocabularies = None,
+    encoding: Encoding = None,
 ) -> None:
     """Show each mention's score template by template, with its rivals."""
-    options = load_options(species, vocab, replace_vocab)
+    options = load_options(species, vocab, replace_vocab, encoding)
     options |= {"types": parse_types(types), "corrections": corrections}
     if text == "-":
-        [text] = next(jlink_fast.read("-", format="text"))["text"].to_pylist()
+        [text] = next(jlink_fast.read("-", format="text", encoding=encoding))["text"].to_pylist()
     mentions = jlink_fast.load(model, **options).explain(text, blocked=True).to_pylist()
     for mention in mentions:
         print(*map(printable, _describe(mention)), "", sep="\n")

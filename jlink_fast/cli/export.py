@@ -8,7 +8,7 @@ import typer
 
 import jlink_fast
 from jlink_fast.cli.messages import counted, say
-from jlink_fast.cli.options import Ancestors, CorrectionsFile, OutputFormat, parse_ancestors
+from jlink_fast.cli.options import Ancestors, CorrectionsFile, Encoding, OutputFormat, parse_ancestors
 from jlink_fast.cli.progress import ProgressDisplay
 
 
@@ -27,6 +27,7 @@ def export(
     ] = False,
     under: Ancestors = None,
     corrections: CorrectionsFile = None,
+    encoding: Encoding = None,
 ) -> None:
     """Write the current state of an annotated dump."""
     from jlink_fast.formats.outputs import is_standard_output
@@ -40,6 +41,7 @@ def export(
             counts=counts,
             partial=partial,
             corrections=corrections,
+            encoding=encoding,
             under=parse_ancestors(under),
             progress=display.show,
         )

@@ -8,7 +8,7 @@ import typer
 import jlink_fast
 from jlink_fast.cli.messages import printable
 from jlink_fast.cli.model_options import AddedVocabularies, ReplacedVocabularies, Species, load_options
-from jlink_fast.cli.options import CorrectionsFile, ModelFolder, Types, parse_types
+from jlink_fast.cli.options import CorrectionsFile, Encoding, ModelFolder, Types, parse_types
 
 
 def link(
@@ -27,14 +27,16 @@ def link(
     species: Species = None,
     vocab: AddedVocabularies = None,
     replace_vocab: ReplacedVocabularies = None,
+    encoding: Encoding = None,
 ) -> None:
     """Map names to concepts, without recognition."""
-    options = load_options(species, vocab, replace_vocab)
+    options = load_options(species, vocab, replace_vocab, encoding)
     options |= {"types": parse_types(types), "corrections": corrections}
     if names == ["-"]:
-        from jlink_fast.formats.common.files import numbered_lines, open_input
+        from jlink_fast.formats.common.detection import open_as_utf8
+        from jlink_fast.formats.common.files import numbered_lines
 
-        with open_input("-") as stream:
+        with open_as_utf8("-", encoding) as stream:
             names = [line for _, line in numbered_lines(stream, "standard input")]
     links = jlink_fast.load(model, **options).link(names, entity_type, top=top).drop_columns("position")
     rows = [links.column_names, *([_cell(value) for value in row.values()] for row in links.to_pylist())]

@@ -22,13 +22,14 @@ ReplacedVocabularies = Annotated[
 
 
 def load_options(
-    species: int | None, vocab: list[str] | None, replace_vocab: list[str] | None
+    species: int | None, vocab: list[str] | None, replace_vocab: list[str] | None, encoding: str | None
 ) -> dict[str, Any]:
     """The options as keyword arguments of `load`."""
     return {
         "species": species,
         "vocab": parse_vocabularies(vocab or [], "--vocab"),
         "replace_vocab": parse_vocabularies(replace_vocab or [], "--replace-vocab"),
+        "encoding": encoding,
     }
 
 

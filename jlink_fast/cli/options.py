@@ -36,6 +36,10 @@ CorrectionsFile = Annotated[
         "--corrections", metavar="FILE", help="A table of texts to link, and texts or concepts to block."
     ),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option("--encoding", metavar="NAME", help="Of your text files, as in cp1252. Default: UTF-8."),
+]
 
 
 def parse_names(option: str | None, flag: str, example: str) -> list[str] | None:

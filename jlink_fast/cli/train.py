@@ -66,6 +66,9 @@ def train(
     interactions: Annotated[list[str] | None, _files("Pairs of genes that interact.")] = None,
     tissues: Annotated[list[str] | None, _files("Genes' tissues.")] = None,
     retired_ids: Annotated[list[str] | None, _files("Retired gene ids with their successors.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of the vocabularies, as in cp1252. Default: UTF-8.")
+    ] = None,
 ) -> None:
     """Train a model on annotated corpora."""
     if not vocab and start is None:
@@ -105,6 +108,7 @@ def train(
             weights=weights,
             learner=learner,
             preset=preset,
+            encoding=encoding,
             progress=display.show,
         )
     model.save(out)

@@ -73,7 +73,10 @@ def is_grammar(path: StrPath) -> bool:
 
 
 def read_typed_vocabularies(
-    files: Mapping[str, Paths] | None, argument: str, allows_grammar: bool = False
+    files: Mapping[str, Paths] | None,
+    argument: str,
+    encoding: str | None = None,
+    allows_grammar: bool = False,
 ) -> dict[str, Vocabulary]:
     if files is None:
         return {}
@@ -91,7 +94,7 @@ def read_typed_vocabularies(
             vocabularies[name] = VARIANT_GRAMMAR
             continue
         vocabularies[name] = Vocabulary(
-            ", ".join(Path(path).name for path in own), read_vocabularies(own, name)
+            ", ".join(Path(path).name for path in own), read_vocabularies(own, name, encoding)
         )
     return vocabularies
 

@@ -3,14 +3,14 @@
 import csv
 import os
 import re
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from jlink_fast.errors import JLinkError, UsageError
-from jlink_fast.formats.common.cells import HEAD_LINES
-from jlink_fast.formats.common.files import StrPath, display_name, numbered_lines, open_input
-from jlink_fast.lexicon.readers.delimited import Header, find_header, rows_below
+from jlink_fast.formats.common.cells import heading_key
+from jlink_fast.formats.common.detection import open_as_utf8
+from jlink_fast.formats.common.files import StrPath, display_name
+from jlink_fast.formats.common.tables import Table, is_comment, read_tables
 
 LINK, BLOCK = "link", "block"
 # As `heading_key` spells them. Other columns, such as a note, are the user's own.
@@ -40,24 +40,17 @@ class Corrections(NamedTuple):
         return f"{Path(self.source).name}, line {self.rows[number].line}"
 
 
-def read_corrections(path: StrPath) -> Corrections:
+def read_corrections(path: StrPath, encoding: str | None = None) -> Corrections:
     """Checks all that can be checked without a model."""
     if not isinstance(path, str | os.PathLike):
         raise UsageError(f"corrections is {path!r}; give the path of one table")
     name = display_name(path)
-    with open_input(path) as stream:
-        lines = numbered_lines(stream, name)
-        head = list(islice(lines, HEAD_LINES))
-        header = find_header(head, ["action"])
-        if header is None:
-            raise JLinkError(f"{name}: not a table of corrections; {_HEADER_REMEDY}")
-        for number, line in head[: header.line - 1]:
-            if line.partition(header.delimiter)[0].strip(' "').lower() in (LINK, BLOCK):
-                raise JLinkError(f"{name}, line {number}: a row above the header; move the header to the top")
-        columns = _columns(header, name)
+    with open_as_utf8(path, encoding) as stream:
         rows = [
-            _correction(number, cells, header, columns, f"{name}, line {number}")
-            for number, cells in rows_below(header, head, lines, name)
+            _correction(table, number, cells, columns)
+            for table, columns in read_tables(stream, name, _is_header, _columns)
+            for number, cells in table.rows
+            if not is_comment(cells) or cells[columns[0] : columns[0] + 1] in ([LINK], [BLOCK])
         ]
     return Corrections(name, tuple(rows))
 
@@ -67,22 +60,30 @@ def save_corrections(corrections: Corrections, path: Path) -> None:
         csv.writer(stream).writerows(row[1:] for row in (Correction._fields, *corrections.rows))
 
 
-def _columns(header: Header, name: str) -> list[int]:
-    columns = []
+def _is_header(cells: list[str]) -> bool:
+    return "action" in map(heading_key, cells)
+
+
+def _columns(table: Table) -> list[int]:
+    if not _is_header(table.header[1]):
+        raise JLinkError(f"{table.source}: not a table of corrections; {_HEADER_REMEDY}")
+    for number, cells in table.above:
+        if cells[0].lower() in (LINK, BLOCK):
+            raise JLinkError(f"{table.place(number)}: a row above the header; move the header to the top")
+    columns, keys = [], list(map(heading_key, table.header[1]))
     for spellings in _HEADINGS:
-        key = next((each for each in spellings if each in header.keys), None)
-        if key is None or header.keys.count(key) > 1:
+        key = next((each for each in spellings if each in keys), None)
+        if key is None or keys.count(key) > 1:
             fault = "a column is missing" if key is None else f"several columns for {key}"
-            raise JLinkError(f"{name}, line {header.line}: {fault}; {_HEADER_REMEDY}")
-        columns.append(header.keys.index(key))
+            raise JLinkError(f"{table.place(table.header[0])}: {fault}; {_HEADER_REMEDY}")
+        columns.append(keys.index(key))
     return columns
 
 
-def _correction(line: int, cells: list[str], header: Header, columns: list[int], place: str) -> Correction:
-    if any(cells[len(header.keys) :]):
-        raise JLinkError(
-            f"{place}: more than {len(header.keys)} columns; quote a text that holds {header.delimiter!r}"
-        )
+def _correction(table: Table, line: int, cells: list[str], columns: list[int]) -> Correction:
+    place, width = table.place(line), len(table.header[1])
+    if any(cells[width:]):
+        raise JLinkError(f"{place}: more than {width} columns; quote a text that holds the delimiter")
     action, text, entity_type, concept_id = (
         cells[column] if column < len(cells) else "" for column in columns
     )

@@ -35,6 +35,7 @@ def train(
     weights: Mapping[Any, float] | None = None,
     learner: str | None = None,
     preset: str | None = None,
+    encoding: str | None = None,
     progress: Progress | None = None,
 ) -> Model:
     """Learns a model from annotated corpora; `save(folder)` stores it.
@@ -47,12 +48,13 @@ def train(
     maps the corpora's type names to the model's. `annotates` says which types a corpus is evidence about,
     where those are not just the ones that occur in it. `weights` says how much a corpus counts, where that is
     not 1. `learner` is "samplerank" or "mira", and the `preset` "paper" keeps to the J-Link paper.
+    `encoding` is that of the tables in `vocab`, UTF-8 by default.
     `progress(stage, done, total)` is called as the work goes on.
     """
     if not isinstance(seed, Integral) or seed < 0:
         raise UsageError(f"the seed is {seed!r}; give a whole number from 0 up")
     settings = choose_settings(preset, learner)
-    vocabularies = given = read_typed_vocabularies(vocab, "vocab", allows_grammar=True)
+    vocabularies = given = read_typed_vocabularies(vocab, "vocab", encoding, allows_grammar=True)
     if start is not None:
         if knowledge or preset:
             raise UsageError("a model to start from keeps its gene knowledge and its preset; leave them out")

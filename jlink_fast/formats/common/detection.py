@@ -3,10 +3,13 @@
 import codecs
 import io
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common.cells import TITLE_LINES
-from jlink_fast.formats.common.files import StrPath, decode, display_name, format_suffix
+from jlink_fast.formats.common.encoding import NotUtf8Error, as_utf8, canonical_encoding
+from jlink_fast.formats.common.files import StrPath, decode, display_name, format_suffix, open_input
 from jlink_fast.formats.common.headings import count_known
 from jlink_fast.formats.common.options import NO_OPTIONS, ReadOptions
 from jlink_fast.formats.common.xml_records import XmlRecords
@@ -31,6 +34,8 @@ _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _TAR_MAGIC, _TAR_MAGIC_OFFSET = (b"ustar\0", b"ustar  \0"), 257
 _PARQUET = b"PAR1\x15"
+# OBO, and NCBI's and CTD's downloads, are always UTF-8.
+_PUBLISHED = re.compile(rb"format-version:|#tax_id\t|#Format: |\d+\t\|\t|# The Comparative Toxicogenomics")
 _FORMAT_OF_CONTENT = {
     # Matched on any line, so that a damaged or prefaced file is refused instead of being read as prose.
     "pubtator": re.compile(rb"^[^|\t\n]+\|[ta]\|", re.MULTILINE),
@@ -98,15 +103,31 @@ def is_tar(head: bytes) -> bool:
     return head.startswith(_TAR_MAGIC, _TAR_MAGIC_OFFSET)
 
 
-def has_own_encoding(head: bytes, path: StrPath) -> bool:
+@contextmanager
+def open_as_utf8(
+    path: StrPath, encoding: str | None, on_read: Callable[[int], None] | None = None
+) -> Iterator[io.BufferedReader]:
+    """A file's bytes, recoded from the encoding that the user has named unless its format fixes another."""
+    encoding = None if encoding is None else canonical_encoding(encoding)
+    try:
+        with open_input(path, on_read) as stream:
+            is_recoded = encoding and not _has_own_encoding(stream.peek(), path)
+            yield as_utf8(stream, display_name(path), encoding) if encoding and is_recoded else stream
+    except NotUtf8Error as error:
+        raise JLinkError(
+            f"{error}, or name its encoding with --encoding, such as cp1252 or utf-16"
+        ) from error
+
+
+def _has_own_encoding(head: bytes, path: StrPath) -> bool:
     is_binary = head.startswith((_PARQUET, _ZIP, _OLD_OFFICE)) or is_tar(head)
-    return is_binary or is_xml(head) or format_suffix(path) in _XML_SUFFIXES
+    return is_binary or is_xml(head) or format_suffix(path) in _XML_SUFFIXES or bool(_PUBLISHED.match(head))
 
 
-def _is_workbook(head: bytes, suffix: str) -> bool:
+def is_workbook(head: bytes, path: StrPath) -> bool:
     if head.startswith(_ZIP) and (b"xl/workbook." in head or b"xl/worksheets/" in head):
         return True
-    return head.startswith((_ZIP, _OLD_OFFICE)) and suffix in _WORKBOOK_SUFFIXES
+    return head.startswith((_ZIP, _OLD_OFFICE)) and format_suffix(path) in _WORKBOOK_SUFFIXES
 
 
 def detect_format(head: bytes, path: StrPath, options: ReadOptions = NO_OPTIONS) -> str:
@@ -114,7 +135,7 @@ def detect_format(head: bytes, path: StrPath, options: ReadOptions = NO_OPTIONS)
     name, opening, suffix = display_name(path), _opening(head), format_suffix(path)
     if not head:
         raise JLinkError(f"{name}: the input is empty; give some text, or leave this input out")
-    if _is_workbook(head, suffix):
+    if is_workbook(head, path):
         return "excel"
     if is_tar(head):
         return "jats"  # a package of PMC's

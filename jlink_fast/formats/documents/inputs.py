@@ -14,10 +14,9 @@ import pyarrow as pa
 from jlink_fast import schema
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.common import limits
-from jlink_fast.formats.common.detection import INPUT_FORMATS, detect_format, has_own_encoding, is_tar
+from jlink_fast.formats.common.detection import INPUT_FORMATS, detect_format, is_tar, open_as_utf8
 from jlink_fast.formats.common.document import BadRecord, Document, Record, to_batches
-from jlink_fast.formats.common.encoding import NotUtf8Error, as_utf8
-from jlink_fast.formats.common.files import STANDARD_STREAM, StrPath, display_name, is_stream, open_input
+from jlink_fast.formats.common.files import STANDARD_STREAM, StrPath, display_name, is_stream
 from jlink_fast.formats.common.options import NO_OPTIONS, ReadOptions, read_options
 from jlink_fast.formats.documents import text
 from jlink_fast.formats.documents.folders import document_files
@@ -140,15 +139,8 @@ def _opened(
     file: InputFile, on_read: Callable[[int], None] | None
 ) -> Iterator[tuple[io.BufferedReader, str]]:
     """The file's bytes, as UTF-8 if the user has named another encoding, and its format."""
-    try:
-        with open_input(file.path, on_read) as stream:
-            if file.options.encoding and not has_own_encoding(stream.peek(), file.path):
-                stream = as_utf8(stream, display_name(file.path), file.options.encoding)
-            yield stream, file.format or detect_format(stream.peek(), file.path, file.options)
-    except NotUtf8Error as error:
-        raise JLinkError(
-            f"{error}, or name its encoding with --encoding, such as cp1252 or utf-16"
-        ) from error
+    with open_as_utf8(file.path, file.options.encoding, on_read) as stream:
+        yield stream, file.format or detect_format(stream.peek(), file.path, file.options)
 
 
 def _records(
@@ -169,17 +161,13 @@ def _records(
         from jlink_fast.formats.documents.tagged import read_tagged
 
         yield from read_tagged(stream, name, file.name, format)
-    elif format == "excel":
-        from jlink_fast.formats.documents.workbooks import read_workbook
-
-        yield from read_workbook(stream, name, file.name, file.options)
     else:
         from jlink_fast.formats.documents import tables
 
         if format == "jsonl":
             yield from tables.read_json_lines(stream, name, file.name, file.options)
         elif format != "parquet":
-            yield from tables.read_delimited(stream, name, file.name, file.options)
+            yield from tables.read_table(stream, name, file.name, file.options)
         elif is_stream(file.path):
             raise JLinkError(f"{name}: Parquet cannot be read from a pipe; name the file")
         else:

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import chain
 
 import pyarrow as pa
 
 from jlink_fast.errors import JLinkError
-from jlink_fast.formats.common.cells import Line
-from jlink_fast.lexicon.readers.delimited import Header, find_header, is_content, rows_below
+from jlink_fast.formats.common.cells import heading_key
+from jlink_fast.formats.common.tables import Table, is_comment
 from jlink_fast.lexicon.readers.gene_ids import parse_gene_id, parse_taxon
 from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
 
@@ -34,22 +35,29 @@ _PLACEHOLDER = re.compile(
 _QUALITY_NOTE = "LOW QUALITY PROTEIN: "
 
 
-def find_gene_header(head: list[Line]) -> Header | None:
-    """None unless this is a gene_info file. One that `grep` has filtered has lost its header."""
-    first = next((line for _, line in head if is_content(line)), "")
-    return find_header(head, _COLUMNS[:3]) or (Header(0, "\t", _COLUMNS) if _ROW.match(first) else None)
+def is_gene_header(cells: list[str]) -> bool:
+    return set(_COLUMNS[:3]).issubset(map(heading_key, cells))
 
 
-def read_gene_info(header: Header, head: list[Line], rest: Iterator[Line], name: str) -> pa.Table:
+def is_gene_info(table: Table) -> bool:
+    """A file that `grep` has filtered has lost its header."""
+    return is_gene_header(table.header[1]) or bool(_ROW.match("\t".join(table.header[1])))
+
+
+def read_gene_info(table: Table) -> pa.Table:
     genes = []
     mitochondrial: Counter[int | None] = Counter()
-    width = max(position for position, key in enumerate(header.keys, 1) if key in _COLUMNS)
-    for number, cells in rows_below(header, head, rest, name):
-        place = f"{name}, line {number}"
-        row = {key: cell for key, cell in zip(header.keys, cells, strict=False) if cell != "-"}
+    has_header = is_gene_header(table.header[1])
+    keys = list(map(heading_key, table.header[1])) if has_header else _COLUMNS
+    width = max(position for position, key in enumerate(keys, 1) if key in _COLUMNS)
+    for number, cells in table.rows if has_header else chain([table.header], table.rows):
+        if is_comment(cells):
+            continue
+        place = table.place(number)
+        row = {key: cell for key, cell in zip(keys, cells, strict=False) if cell != "-"}
         if len(cells) < width or not row.get("symbol"):
             raise JLinkError(f"{place}: a gene needs a symbol and {width} columns; download the file again")
-        if header.line and any(cells[len(header.keys) :]):
+        if has_header and any(cells[len(keys) :]):
             raise JLinkError(f"{place}: more columns than the header has; download the file again")
         gene = Concept(
             parse_gene_id(row.get("geneid", ""), place),
@@ -64,7 +72,7 @@ def read_gene_info(header: Header, head: list[Line], rest: Iterator[Line], name:
             genes.append(gene)
             mitochondrial[gene.taxon_id] += row.get("chromosome") == "MT"
     if not genes:
-        raise JLinkError(f"{name}: no genes below the header; download the file again")
+        raise JLinkError(f"{table.source}: no genes below the header; download the file again")
     # A species' file repeats its mitochondrial genes for each subspecies, such as the Neanderthals.
     sizes = Counter(gene.taxon_id for gene in genes)
     species = {taxon for taxon, size in sizes.items() if 2 * mitochondrial[taxon] <= size} or set(sizes)

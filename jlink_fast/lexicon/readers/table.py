@@ -2,18 +2,16 @@
 
 import logging
 import re
-from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast import schema
 from jlink_fast.errors import JLinkError
-from jlink_fast.formats.common.cells import Line, heading_key
+from jlink_fast.formats.common.cells import heading_key
 from jlink_fast.formats.common.identifiers import to_curie
-from jlink_fast.lexicon.readers.delimited import first_delimiter, split_rows
+from jlink_fast.formats.common.tables import Table, is_comment
 from jlink_fast.lexicon.readers.gene_ids import parse_taxon
 from jlink_fast.lexicon.readers.merging import LIST_FIELDS, SINGLE_FIELDS, merge_rows
 
@@ -36,25 +34,52 @@ _ID_SHAPE = re.compile(r"\S*[\d:]\S*")
 _HEADER_REMEDY = "start the table with a header of id, name and synonyms"
 
 
-class _Layout(NamedTuple):
-    delimiter: str
-    fields: list[str | None]  # of each column; None where it is not used
-    header: list[str] | None
-    first_line: int
+_Fields = list[str | None]  # of each column; None where it is not used
 
 
-def read_table(head: list[Line], rest: Iterator[Line], name: str, entity_type: str) -> pa.Table:
-    layout = _find_header(head, name) or _layout_without_header(head, name)
-    cells = _read_cells(chain(head[layout.first_line - 1 :], rest), layout, name)
+def is_header(cells: list[str]) -> bool:
+    return {"concept_id", "name"}.issubset(_fields_of(cells))
+
+
+def _fields_of(header: list[str]) -> _Fields:
+    return [_FIELD_OF_HEADING.get(heading_key(heading)) for heading in header]
+
+
+def find_fields(table: Table) -> _Fields:
+    number, header = table.header
+    if not header:
+        raise JLinkError(
+            f"{table.source}: the file has no concepts; give a CTD file or a table of id, name and synonyms"
+        )
+    if not is_header(header):
+        if len(header) == 1:
+            raise JLinkError(f"{table.place(number)}: not a TSV or CSV vocabulary; {_HEADER_REMEDY}")
+        _check_id(header[0], table.place(number))
+        return ["concept_id", "name", "synonyms"]
+    fields = _fields_of(header)
+    if repeated := [field for field in SINGLE_FIELDS if fields.count(field) > 1]:
+        raise JLinkError(f"{table.place(number)}: several columns for {repeated[0]}; keep one")
+    unused = [heading for heading, field in zip(header, fields, strict=True) if heading and not field]
+    if unused and _CTD_HEADINGS.isdisjoint(map(heading_key, header)):
+        logger.warning("%s: these columns are not read: %s", table.source, ", ".join(unused))
+    # A row above the header is a title, unless it is a concept: then two tables have been joined.
+    for above, (first, *rest) in table.above:
+        if re.fullmatch(r"\w+:\w+|[CD]\d{6,}", first) and any(rest):
+            raise JLinkError(f"{table.place(above)}: a concept above the header; move the header to the top")
+    return fields
+
+
+def read_concepts(source: Table, fields: _Fields, entity_type: str) -> pa.Table:
+    cells = _read_cells(source, fields)
     if not cells:
-        raise JLinkError(f"{name}: no concepts below the header; add rows of id, name and synonyms")
-    width = len(layout.fields)
+        raise JLinkError(f"{source.source}: no concepts below the header; add rows of id, name and synonyms")
+    width = len(fields)
     table = {}
     for field in schema.VOCABULARY:
         columns = [
-            pc.utf8_trim_whitespace(pa.array(cells[position::width], pa.string()))
+            pa.array(cells[position::width], pa.string())
             for position in range(width)
-            if layout.fields[position] == field.name
+            if fields[position] == field.name
         ] or [pa.repeat("", len(cells) // width)]
         if field.name in LIST_FIELDS:
             lists = pc.split_pattern(pc.binary_join_element_wise(*columns, "|"), "|")
@@ -67,71 +92,34 @@ def read_table(head: list[Line], rest: Iterator[Line], name: str, entity_type: s
     return merge_rows(pa.table(table, schema=schema.VOCABULARY))
 
 
-def _find_header(head: list[Line], name: str) -> _Layout | None:
-    for number, line in head:
-        if not (delimiter := first_delimiter(line)):
-            continue
-        header = [heading.strip(' "') for heading in line.split(delimiter)]
-        keys = [heading_key(heading) for heading in header]
-        fields = [_FIELD_OF_HEADING.get(key) for key in keys]
-        if "concept_id" not in fields or "name" not in fields:
-            continue
-        if repeated := [field for field in SINGLE_FIELDS if fields.count(field) > 1]:
-            raise JLinkError(f"{name}, line {number}: several columns for {repeated[0]}; keep one")
-        unused = [heading for heading, field in zip(header, fields, strict=True) if heading and not field]
-        if unused and _CTD_HEADINGS.isdisjoint(keys):
-            logger.warning("%s: these columns are not read: %s", name, ", ".join(unused))
-        # A row above the header is a title, unless it is a concept: then two tables have been joined.
-        for above, text in head[: number - 1]:
-            first, _, rest = text.partition(delimiter)
-            if re.fullmatch(r"\w+:\w+|[CD]\d{6,}", first) and rest.strip(delimiter + " "):
-                raise JLinkError(
-                    f"{name}, line {above}: a concept above the header; move the header to the top"
-                )
-        return _Layout(delimiter, fields, header, number + 1)
-    return None
+def _check_id(cell: str, place: str) -> None:
+    if not _ID_SHAPE.fullmatch(cell):
+        raise JLinkError(f"{place}: {cell[:40]!r} is not plainly an id; {_HEADER_REMEDY}")
 
 
-def _layout_without_header(head: list[Line], name: str) -> _Layout:
-    for number, line in head:
-        if line.strip('\t,;" ') and not line.startswith("#"):
-            if delimiter := first_delimiter(line):
-                return _Layout(delimiter, ["concept_id", "name", "synonyms"], None, number)
-            raise JLinkError(f"{name}, line {number}: not a TSV or CSV vocabulary; {_HEADER_REMEDY}")
-    raise JLinkError(f"{name}: the file has no concepts; give a CTD file or a table of id, name and synonyms")
-
-
-def _read_cells(lines: Iterator[Line], layout: _Layout, name: str) -> list[str]:
+def _read_cells(table: Table, fields: _Fields) -> list[str]:
     """The cells of every concept's row in one flat list, each row padded to the table's width."""
-    width = len(layout.fields)
-    id_column, name_column = layout.fields.index("concept_id"), layout.fields.index("name")
-    taxon_column = layout.fields.index("taxon_id") if "taxon_id" in layout.fields else None
+    width, has_header = len(fields), is_header(table.header[1])
+    id_column, name_column = fields.index("concept_id"), fields.index("name")
+    taxon_column = fields.index("taxon_id") if "taxon_id" in fields else None
     cells: list[str] = []
-    for number, row in split_rows(lines, layout.delimiter, name):
-        row += [""] * (width - len(row))
-        concept_id = row[id_column].strip()
-        if row[0].startswith("#") and (id_column == 0 or not _ID_SHAPE.fullmatch(concept_id)):
+    for number, row in table.rows if has_header else chain([table.header], table.rows):
+        row = row + [""] * (width - len(row))
+        if is_comment(row) and (id_column == 0 or not _ID_SHAPE.fullmatch(row[id_column])):
             continue
-        if not (concept_id and row[name_column].strip()):
-            if "".join(row).strip():
-                raise JLinkError(
-                    f"{name}, line {number}: a concept needs an id and a name; add what is missing"
-                )
+        if not (row[id_column] and row[name_column]):
+            raise JLinkError(f"{table.place(number)}: a concept needs an id and a name; add what is missing")
+        if not has_header:
+            _check_id(row[id_column], table.place(number))
+        elif row[id_column] == table.header[1][id_column]:  # the header of a joined file
             continue
-        if layout.header is None:
-            if not _ID_SHAPE.fullmatch(concept_id):
-                raise JLinkError(
-                    f"{name}, line {number}: {concept_id[:40]!r} is not plainly an id; {_HEADER_REMEDY}"
-                )
-        elif concept_id == layout.header[id_column]:  # joined files repeat their header
-            continue
-        if len(row) > width and "".join(row[width:]).strip():
+        if any(row[width:]):
             raise JLinkError(
-                f"{name}, line {number}: more than {width} columns; "
-                f"join synonyms by '|', and quote a name that holds {layout.delimiter!r}"
+                f"{table.place(number)}: more than {width} columns; "
+                "join synonyms by '|', and quote a name that holds the delimiter"
             )
-        if taxon_column is not None and (taxon := row[taxon_column].strip()):
-            row[taxon_column] = str(parse_taxon(taxon, f"{name}, line {number}"))
+        if taxon_column is not None and row[taxon_column]:
+            row[taxon_column] = str(parse_taxon(row[taxon_column], table.place(number)))
         cells += row[:width]
     return cells
 

@@ -3,31 +3,32 @@
 import codecs
 import os
 from collections.abc import Sequence
-from itertools import chain, islice
 
 import pyarrow as pa
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common.cells import HEAD_LINES
-from jlink_fast.formats.common.files import StrPath, display_name, numbered_lines, open_input
-from jlink_fast.lexicon.readers.gene_info import find_gene_header, read_gene_info
+from jlink_fast.formats.common.detection import open_as_utf8
+from jlink_fast.formats.common.files import StrPath, display_name, numbered_lines
+from jlink_fast.formats.common.tables import Table, read_tables
+from jlink_fast.lexicon.readers.gene_info import is_gene_header, is_gene_info, read_gene_info
 from jlink_fast.lexicon.readers.merging import merge_vocabularies
 from jlink_fast.lexicon.readers.mesh_types import MeshRecord, mesh_vocabulary
 from jlink_fast.lexicon.readers.mesh_xml import read_mesh_records
 from jlink_fast.lexicon.readers.obo import is_obo, read_obo
-from jlink_fast.lexicon.readers.table import read_table
+from jlink_fast.lexicon.readers.table import find_fields, is_header, read_concepts
 from jlink_fast.lexicon.readers.taxonomy import is_taxonomy_dump, read_taxonomy
 
 
-def read_vocabulary(path: StrPath, entity_type: str = "") -> pa.Table:
+def read_vocabulary(path: StrPath, entity_type: str = "", encoding: str | None = None) -> pa.Table:
     """A row for each concept, in the file's order. For a gene `entity_type`, bare numbers are NCBI ids."""
-    return read_vocabularies([path], entity_type)
+    return read_vocabularies([path], entity_type, encoding)
 
 
 def read_vocabularies(
-    paths: Sequence[StrPath], entity_type: str, as_first_released: bool = False
+    paths: Sequence[StrPath], entity_type: str, encoding: str | None = None, as_first_released: bool = False
 ) -> pa.Table:
-    contents = [_read_file(path, entity_type, as_first_released) for path in paths]
+    contents = [_read_file(path, entity_type, encoding, as_first_released) for path in paths]
     tables = [content for content in contents if not isinstance(content, list)]
     # MeSH's files are read as one: a supplementary record has the type of its descriptors.
     if mesh_files := [number for number, content in enumerate(contents) if isinstance(content, list)]:
@@ -49,25 +50,34 @@ def split_prefixes(path: StrPath) -> tuple[StrPath, list[str]]:
     return file, [prefix.strip() for prefix in prefixes.split(",") if prefix.strip()]
 
 
-def _read_file(path: StrPath, entity_type: str, as_first_released: bool) -> pa.Table | list[MeshRecord]:
+def _read_file(
+    path: StrPath, entity_type: str, encoding: str | None, as_first_released: bool
+) -> pa.Table | list[MeshRecord]:
     path, prefixes = split_prefixes(path)
     name = display_name(path)
-    with open_input(path) as stream:
+    with open_as_utf8(path, encoding) as stream:
         opening = stream.peek()
         content = opening.removeprefix(codecs.BOM_UTF8).lstrip()
         if content.startswith(b"<") and not prefixes:
             stream.read(len(opening) - len(content))  # XML allows nothing before its declaration
             return read_mesh_records(stream, name)
-        lines = numbered_lines(stream, name)
-        head = list(islice(lines, HEAD_LINES))
+        head = list(enumerate(content.decode(errors="replace").splitlines()[:HEAD_LINES], 1))
         if is_obo(head):
-            return read_obo(chain(head, lines), name, prefixes, as_first_released)
+            return read_obo(numbered_lines(stream, name), name, prefixes, as_first_released)
         if prefixes:
             raise JLinkError(
                 f"{name}: only an OBO file has prefixes to choose; leave out '#' and what follows"
             )
         if is_taxonomy_dump(head):
-            return read_taxonomy(chain(head, lines), name)
-        if header := find_gene_header(head):
-            return read_gene_info(header, head, lines, name)
-        return read_table(head, lines, name, entity_type)
+            return read_taxonomy(numbered_lines(stream, name), name)
+        tables = read_tables(stream, name, lambda row: is_header(row) or is_gene_header(row), _layout)
+        return merge_vocabularies(
+            [
+                read_gene_info(table) if fields is None else read_concepts(table, fields, entity_type)
+                for table, fields in tables
+            ]
+        )
+
+
+def _layout(table: Table) -> list[str | None] | None:
+    return None if is_gene_info(table) else find_fields(table)
