@@ -12,7 +12,7 @@ from jlink_fast.runtime import cache
 PACKAGE = Path(jlink_fast.__file__).parent
 # A module may import from its own part and from earlier ones.
 PARTS = [
-    "errors", "schema", "corpus", "rules", "runtime",
+    "errors", "atomic", "schema", "corpus", "rules", "runtime",
     "formats.common", "formats.corpora", "formats.documents", "formats.writers", "formats.report", "formats",
     "text", "lexicon", "lattice", "kinds", "templates", "search", "model", "linking", "results", "pieces",
     "questions", "refining", "annotator", "preparing", "evaluation", "training", "bulk",

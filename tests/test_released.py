@@ -1,6 +1,6 @@
-"""What the first release stored must go on working.
+"""The models that the first release stored must go on working.
 
-The small fixtures are in `tests/data`. The release's default model and dataset are read from
+The small fixtures are in `tests/data`. The release's default model is read from
 `released/28f28f5` beside the data folder. `released-v1.json` was written by `released.py` with the release's
 own code, and `rules-v1.json` has the rules that were built into it. Never write any of them again.
 
@@ -9,15 +9,12 @@ then be relaxed. The tests of the promise stay as they are.
 """
 
 import json
-import shutil
 from collections import Counter
 from itertools import islice
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
-from dumps import CISPLATIN, citation, diseases, exported, save_file
 from model_fixture import FOLDER, rows_of
 from released import EXTENSIONS, FIXTURES, extended, f1_scores
 
@@ -74,16 +71,6 @@ class TestSmallFixtures:
             del facts["identity"], expected["identity"]
         assert facts == expected
 
-    def test_the_dataset_is_exported_and_updated(self, tmp_path):
-        shutil.copytree(FIXTURES / "dataset-v1", tmp_path / "old")
-        dump, dataset = tmp_path / "old/dump", tmp_path / "old/dataset"
-        assert diseases(exported(dataset)) == [("4", 1, "migraine"), ("1", 2, "pain")]
-        save_file(dump, 3, citation(4, CISPLATIN))
-        report = jlink_fast.annotate_dump(dump, dataset)
-        assert (report.files, report.up_to_date, report.mentions) == (1, 2, 1)
-        assert diseases(exported(dataset)) == [("1", 2, "pain"), ("4", 1, "pain")]
-        assert pq.read_table(dataset / "citations")["text"][-1].as_py() == CISPLATIN
-
 
 @pytest.fixture(scope="module")
 def release(data_dir):
@@ -123,26 +110,3 @@ class TestReleasedModel:
         scores = f1_scores(annotator, data_dir)
         losses = {name: round(then - scores[name], 2) for name, then in RECORD["f1"].items()}
         assert max(losses.values()) <= MAX_F1_LOSS, losses
-
-
-class TestReleasedDataset:
-    def test_it_exports_the_same_rows_in_place(self, release, tmp_path):
-        jlink_fast.export(release / "dataset", tmp_path / "export.parquet")
-        assert pq.read_table(tmp_path / "export.parquet") == pq.read_table(release / "export.parquet")
-
-    def test_it_takes_the_update_file_with_its_own_model(self, release, annotator, data_dir, tmp_path):
-        dataset, dump = tmp_path / "dataset", data_dir / "pubmed/mini_dump"
-        shutil.copytree(release / "dataset", dataset, copy_function=shutil.copyfile)
-        for folder in (dataset, *dataset.glob("*/")):
-            folder.chmod(0o755)  # the original may be read-only
-        report = jlink_fast.annotate_dump(dump, dataset)
-        assert (report.files, report.up_to_date, report.failed_files, report.bad_records) == (1, 1, [], [])
-        for kept in ("manifest.json", "model/manifest.json", "mentions/pubmed26n1334.parquet"):
-            assert (dataset / kept).read_bytes() == (release / "dataset" / kept).read_bytes()
-
-        updated = pq.read_table(dataset / "citations/pubmed26n1335.parquet")["doc_id"]
-        old, current = pq.read_table(release / "export.parquet"), exported(dataset)
-        untouched = old.filter(pc.invert(pc.is_in(old["doc_id"], updated)))
-        new = pa.Table.from_batches(annotator.pipe(jlink_fast.read(dump / "updatefiles")))
-        assert min(len(untouched), len(new)) > 100
-        assert current.select(new.column_names) == pa.concat_tables([untouched.select(new.column_names), new])

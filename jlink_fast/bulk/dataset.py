@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from filelock import BaseFileLock, FileLock
 
+from jlink_fast.atomic import put_in_place, sync, writing_whole
 from jlink_fast.bulk.names import check_one_baseline
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.common.files import StrPath
@@ -71,17 +72,11 @@ class Dataset:
                 return
             if self.part_names():
                 raise JLinkError(f"{self._manifest}: missing; restore it, or start a new dataset")
-            scratch = self._work / "new"
-            for leftover in (scratch, self.model_folder):
-                shutil.rmtree(leftover, ignore_errors=True)
-            model.save(scratch / "model")
-            for path in (*(scratch / "model").iterdir(), scratch / "model"):
-                _sync(path)
-            _move(scratch / "model", self.model_folder)
+            shutil.rmtree(self.model_folder, ignore_errors=True)
+            model.save(self.model_folder)
             content = json.dumps({"format_version": FORMAT_VERSION, **manifest._asdict()}, indent=2)
-            (scratch / "manifest.json").write_text(content + "\n", encoding="utf-8")
-            _move(scratch / "manifest.json", self._manifest)
-            scratch.rmdir()
+            with writing_whole(self._manifest) as written:
+                written.write_text(content + "\n", encoding="utf-8")
 
     def lock(self, name: str) -> BaseFileLock:
         """A part's lock. The operating system releases it when the process ends, even after a kill."""
@@ -105,9 +100,9 @@ class Dataset:
     def commit(self, name: str, written: PartFiles) -> None:
         part = self.part(name)
         part.citations.unlink(missing_ok=True)
-        _sync(self._tables.citations)
-        _move(written.mentions, part.mentions)
-        _move(written.citations, part.citations)
+        sync(self._tables.citations)
+        put_in_place(written.mentions, part.mentions)
+        put_in_place(written.citations, part.citations)
 
     def expect(self, inputs: Mapping[str, StrPath], folders: Iterable[Path]) -> None:
         """Notes the inputs that have no part yet, and forgets those that have left the given folders."""
@@ -143,20 +138,3 @@ class Dataset:
 
 def _part_names(table: Path) -> list[str]:
     return sorted(path.stem for path in table.glob("[!._]*.parquet"))
-
-
-def _move(source: Path, target: Path) -> None:
-    """Flushes the file, renames it and flushes the folder, so that a power failure keeps this order."""
-    _sync(source)
-    source.replace(target)
-    _sync(target.parent)
-
-
-def _sync(path: Path) -> None:
-    if path.is_dir() and os.name == "nt":  # Windows cannot open a folder to flush it
-        return
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

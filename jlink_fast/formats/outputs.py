@@ -3,11 +3,9 @@
 import io
 import os
 import re
-import secrets
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -15,6 +13,7 @@ from typing import Any, BinaryIO, cast
 import pyarrow as pa
 
 from jlink_fast import schema
+from jlink_fast.atomic import writing_whole
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.common.files import STANDARD_STREAM, StrPath, is_stream
 from jlink_fast.formats.writers.writer import TableWriter, Writer
@@ -142,22 +141,12 @@ def _open_output(out: StrPath) -> Iterator[BinaryIO]:
             yield stream
         return
     target = Path(out).resolve()  # write through a symbolic link instead of replacing it
-    partial = target.with_name(f".{secrets.token_hex(8)}.partial")
-    try:
+    with ExitStack() as stack:
         try:
-            stream = partial.open("xb")
+            stream = stack.enter_context(stack.enter_context(writing_whole(target)).open("xb"))
         except OSError as error:
             raise _write_error(out, error) from error
-        with stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, partial)
-        partial.replace(target)
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+        yield stream
 
 
 def _write_error(out: StrPath, error: OSError) -> JLinkError:

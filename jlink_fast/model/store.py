@@ -3,8 +3,6 @@
 import copy
 import hashlib
 import json
-import secrets
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from jlink_fast.atomic import writing_whole
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.common.files import StrPath
 
@@ -39,25 +38,19 @@ class Model:
         """Writes the model whole or not at all. An earlier model in the folder is replaced."""
         check_destination(folder)
         target = Path(folder).resolve()
-        partial = target.with_name(f".{secrets.token_hex(8)}.partial")
-        replaced = partial.with_suffix(".replaced")
         try:
-            partial.mkdir(parents=True)
-            for name, content in self._files.items():
-                (partial / name).write_bytes(content)
-            (partial / _MANIFEST).write_text(json.dumps(self._manifest, indent=2) + "\n", encoding="utf-8")
-            if target.exists():
-                target.rename(replaced)
-            partial.rename(target)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with writing_whole(target) as written:
+                written.mkdir()
+                for name, content in self._files.items():
+                    (written / name).write_bytes(content)
+                (written / _MANIFEST).write_text(
+                    json.dumps(self._manifest, indent=2) + "\n", encoding="utf-8"
+                )
         except OSError as error:
             raise JLinkError(
                 f"{folder}: cannot be written ({error.strerror}); choose a writable place with room"
             ) from error
-        finally:
-            if replaced.exists() and not target.exists():
-                replaced.rename(target)
-            shutil.rmtree(partial, ignore_errors=True)
-            shutil.rmtree(replaced, ignore_errors=True)
 
 
 def pack_model(

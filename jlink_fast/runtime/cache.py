@@ -4,8 +4,6 @@ import functools
 import getpass
 import hashlib
 import os
-import secrets
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 import platformdirs
 
+from jlink_fast.atomic import lock_file, remove_abandoned, writing_whole
 from jlink_fast.runtime.versions import has_trimmed_compiler
 
 _PACKAGE = Path(__file__).parents[1]
@@ -47,6 +46,7 @@ def cache_folders() -> Folders:
                 continue
             folder.mkdir(exist_ok=True)
             if _is_writable(folder):
+                remove_abandoned(folder)  # also in a run that has nothing to store
                 return Folders(folder, (*read_only, folder))
             read_only.append(folder)
     return Folders(None, tuple(read_only))
@@ -106,24 +106,20 @@ def _digest(sources: Iterable[Path]) -> str:
 
 
 @contextmanager
-def writing_whole(path: Path) -> Iterator[Path]:
-    """Yields a temporary path that gets the real name once it is written, so no reader sees half a file."""
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+def storing(path: Path) -> Iterator[Path]:
+    """As `writing_whole`, and notes a failure for `prepare`."""
     try:
-        yield partial
-        partial.replace(path)
+        with writing_whole(path) as written:
+            yield written
     except OSError as error:
         WRITE_ERRORS.append(error.strerror or str(error))
         raise
-    finally:
-        with suppress(OSError):
-            partial.unlink()
 
 
 def mark_in_use(index: BinaryIO) -> None:
     """Protects an index from eviction for as long as it is open or mapped, and notes the time of use."""
     with suppress(OSError):  # some file systems have no locks
-        _lock(index, is_exclusive=False)
+        lock_file(index, is_exclusive=False)
     with suppress(OSError):
         os.utime(index.name)  # as the modification time, because most mounts do not keep access times
 
@@ -143,14 +139,7 @@ def evict_indexes(folder: Path) -> None:
 def _is_in_use(path: Path) -> bool:
     with path.open("r+b") as index:
         try:
-            _lock(index, is_exclusive=True)
+            lock_file(index, is_exclusive=True)
         except OSError as error:
             return isinstance(error, BlockingIOError)
     return False
-
-
-def _lock(file: BinaryIO, is_exclusive: bool) -> None:
-    if sys.platform != "win32":  # Windows itself refuses to delete a mapped file
-        import fcntl
-
-        fcntl.flock(file, (fcntl.LOCK_EX if is_exclusive else fcntl.LOCK_SH) | fcntl.LOCK_NB)

@@ -15,7 +15,7 @@ from typing import Any
 
 import numba
 
-from jlink_fast.runtime.cache import Folders, writing_whole
+from jlink_fast.runtime.cache import Folders, storing
 from jlink_fast.runtime.kernel_list import name_of
 from jlink_fast.runtime.workers import claiming, start_workers_for
 
@@ -58,7 +58,7 @@ class _CheckedFiles:
         if self._folders.writable:
             path, content = self._folders.writable / self._file_name(key), self._serialise((key, code))
             # A full disk only means that the next run compiles again.
-            with suppress(OSError), writing_whole(path) as partial:
+            with suppress(OSError), storing(path) as partial:
                 partial.write_bytes(_checksum(path, content) + content)
 
     def flush(self) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from isal import isal_zlib
 
-from jlink_fast.runtime.cache import mark_in_use, writing_whole
+from jlink_fast.runtime.cache import mark_in_use, storing
 from jlink_fast.runtime.jit import frozen
 
 _CHECKSUM_BYTES = 4
@@ -32,7 +32,7 @@ def write_mapped(path: Path, arrays: tuple) -> None:
             layout, value = {"table": ""}, value.to_struct_array().combine_chunks()
         columns.append(pa.LargeListArray.from_arrays([0, len(value)], value))
         fields.append(pa.field(name, columns[-1].type, metadata=layout))
-    with writing_whole(path) as partial:
+    with storing(path) as partial:
         with pa.OSFile(str(partial), "wb") as sink, pa.ipc.new_file(sink, pa.schema(fields)) as writer:
             writer.write(pa.record_batch(columns, pa.schema(fields)))
         with partial.open("r+b") as file:

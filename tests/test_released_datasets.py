@@ -1,0 +1,59 @@
+"""The datasets that each release stored must go on working.
+
+The small fixtures are in `tests/data`. Each release's own dataset is read from `released/` beside the data
+folder. Never write any of them again.
+"""
+
+import shutil
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import pytest
+from dumps import CISPLATIN, citation, diseases, exported, save_file
+from released import FIXTURES
+
+import jlink_fast
+
+
+def test_the_dataset_is_exported_and_updated(tmp_path):
+    shutil.copytree(FIXTURES / "dataset-v1", tmp_path / "old")
+    dump, dataset = tmp_path / "old/dump", tmp_path / "old/dataset"
+    assert diseases(exported(dataset)) == [("4", 1, "migraine"), ("1", 2, "pain")]
+    save_file(dump, 3, citation(4, CISPLATIN))
+    report = jlink_fast.annotate_dump(dump, dataset)
+    assert (report.files, report.up_to_date, report.mentions) == (1, 2, 1)
+    assert diseases(exported(dataset)) == [("1", 2, "pain"), ("4", 1, "pain")]
+    assert pq.read_table(dataset / "citations")["text"][-1].as_py() == CISPLATIN
+
+
+@pytest.fixture(scope="module", params=["28f28f5", "b52ffb7"])
+def release(data_dir, request):
+    folder = data_dir.parent / "released" / request.param
+    if not folder.is_dir():
+        pytest.skip(f"no released/{request.param} beside the data folder")
+    return folder
+
+
+class TestReleasedDataset:
+    def test_it_exports_the_same_rows_in_place(self, release, tmp_path):
+        jlink_fast.export(release / "dataset", tmp_path / "export.parquet")
+        assert pq.read_table(tmp_path / "export.parquet") == pq.read_table(release / "export.parquet")
+
+    def test_it_takes_the_update_file_with_its_own_model(self, release, data_dir, tmp_path):
+        dataset, dump = tmp_path / "dataset", data_dir / "pubmed/mini_dump"
+        shutil.copytree(release / "dataset", dataset, copy_function=shutil.copyfile)
+        for folder in (dataset, *dataset.glob("*/")):
+            folder.chmod(0o755)  # the original may be read-only
+        report = jlink_fast.annotate_dump(dump, dataset)
+        assert (report.files, report.up_to_date, report.failed_files, report.bad_records) == (1, 1, [], [])
+        for kept in ("manifest.json", "model/manifest.json", "mentions/pubmed26n1334.parquet"):
+            assert (dataset / kept).read_bytes() == (release / "dataset" / kept).read_bytes()
+
+        updated = pq.read_table(dataset / "citations/pubmed26n1335.parquet")["doc_id"]
+        old, current = pq.read_table(release / "export.parquet"), exported(dataset)
+        untouched = old.filter(pc.invert(pc.is_in(old["doc_id"], updated)))
+        annotator = jlink_fast.load(release / "dataset/model")
+        new = pa.Table.from_batches(annotator.pipe(jlink_fast.read(dump / "updatefiles")))
+        assert min(len(untouched), len(new)) > 100
+        assert current.select(new.column_names) == pa.concat_tables([untouched.select(new.column_names), new])
