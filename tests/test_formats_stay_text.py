@@ -2,29 +2,51 @@
 
 import csv
 import io
+import re
 import sys
 
+import pyarrow as pa
 import pytest
 from samples import mentions_of
 
 import jlink_fast
+from jlink_fast.cli.scores import format_errors
 from jlink_fast.formats.corpora.reading import read_corpus
+from jlink_fast.formats.outputs import open_table_writer
 from jlink_fast.formats.predictions import read_predictions
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2", "@name", "\t=1", " =1", "'=1"]
 OTHERS = ["5'-UTR", "'quoted'", 'a,"b";c', "two\r\nlines", "NA"]
 
 
-def test_csv_holds_no_formula_and_is_read_back(tmp_path):
-    words, path = FORMULAS + OTHERS, tmp_path / "a.csv"
-    for word in words:
+@pytest.mark.parametrize(("format", "delimiter"), [("csv", ","), ("tsv", "\t")])
+def test_a_table_holds_no_formula_and_is_read_back(tmp_path, capsys, format, delimiter):
+    path = tmp_path / f"a.{format}"
+    for word in FORMULAS + OTHERS:
         mentions = mentions_of([("=id", word)], (word, "Disease", "X:1", "@name"))
         jlink_fast.write(mentions, path)
-        with path.open(encoding="utf-8", newline="") as file:
-            [row] = csv.DictReader(file)
+        jlink_fast.write(mentions, format=format)
+        assert path.read_bytes().decode() == (piped := capsys.readouterr().out)
+        [row] = csv.DictReader(io.StringIO(piped, newline=""), delimiter=delimiter)
         assert (row["doc_id"], row["concept_name"], row["score"]) == ("'=id", "'@name", "0.75")
         assert row["text"] == ("'" + word if word in FORMULAS else word)
+        assert re.sub(r"^'(?=['\s]*[=+@-])", "", row["text"]) == word  # as the manual advises
         assert read_predictions(path).equals(mentions)
+
+
+def test_tsv_guards_lists_and_what_follows_a_comma_but_not_numbers(capsys):
+    rows = pa.table({"names": [["=A1", "b"]], "risky": ["a,=A1"], "plain": ["Pain, Acute"], "number": [-2]})
+    with open_table_writer(None, "tsv", rows.schema) as writer:
+        writer.write_rows(rows)
+    assert capsys.readouterr().out.splitlines()[1].split("\t") == ["'=A1|b", '"a,=A1"', "Pain, Acute", "-2"]
+
+
+def test_a_list_of_errors_holds_no_formula():
+    error = {"doc_id": "=id", "start_char": None, "type": "T", "error": "miss", "text": "pain", "after": ""}
+    errors = [error | {"gold_ids": [], "predicted_ids": ["@1"], "before": each} for each in ("=1 ", '"=1" ')]
+    assert list(csv.reader(format_errors(errors), delimiter="\t"))[1:] == [
+        ["'=id", "-", "T", "miss", "-", "'@1", context] for context in ("'=1 [[pain]]", '"=1" [[pain]]')
+    ]
 
 
 def test_csv_is_read_back_as_a_spreadsheet_saves_it(saved):

@@ -26,9 +26,12 @@ def format_scores(scores: "Scores") -> str:
 
 def format_errors(errors: Iterable[dict[str, Any]]) -> Iterator[str]:
     """A tab-separated line for each, with the mention in double brackets."""
+    from jlink_fast.formats.writers.delimited import TsvWriter
+
     yield "Document\tSpan\tType\tError\tGold\tPredicted\tContext"
     for row in errors:
-        span = "-" if row["start_char"] is None else f"{row['start_char']}-{row['end_char']}"
-        ids = ("|".join(row[side]) or "-" for side in ("gold_ids", "predicted_ids"))
+        span = "" if row["start_char"] is None else f"{row['start_char']}-{row['end_char']}"
+        ids = ("|".join(row[side]) for side in ("gold_ids", "predicted_ids"))
         context = f"{row['before']}[[{row['text']}]]{row['after']}"
-        yield "\t".join(map(printable, (row["doc_id"], span, row["type"], row["error"], *ids, context)))
+        cells = row["doc_id"], span, row["type"], row["error"], *ids, context
+        yield "\t".join(TsvWriter.cell(printable(cell)) or "-" for cell in cells)

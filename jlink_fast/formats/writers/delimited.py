@@ -1,4 +1,4 @@
-"""Mentions as TSV and CSV, quoted where a value needs it."""
+"""Tables as TSV and CSV, in which a spreadsheet takes every text for text."""
 
 import re
 from typing import BinaryIO, ClassVar
@@ -15,11 +15,13 @@ _HEADER_BYTES = 1 << 12
 _HEADER = re.compile(rb"^(?=.*start.?char).*doc.?id.*", re.IGNORECASE | re.MULTILINE)
 # Cells that a spreadsheet would run as formulae. Those that already start with apostrophes match too,
 # so that our escaping can be undone.
-_FORMULA = r"['\s]*[=+@-]"
+_FORMULA = r"[' \t\n\f\r]*[=+@-]"
 
 
 class TsvWriter(TableWriter):
     delimiter: ClassVar[str] = "\t"
+    # A spreadsheet may also split cells at commas and semicolons, which must not lay a formula bare.
+    needs_quotes: ClassVar[str] = rf'["\t\r\n]|[,;]{_FORMULA}'
 
     def __init__(self, stream: BinaryIO, columns: pa.Schema = schema.MENTIONS) -> None:
         super().__init__(stream, columns)
@@ -38,23 +40,22 @@ class TsvWriter(TableWriter):
     def finish(self) -> None:
         self.stream.write(self._header)
 
+    @classmethod
+    def cell(cls, text: str) -> str:
+        """A spreadsheet takes a cell that starts with an apostrophe for text."""
+        text = f"'{text}" if re.match(_FORMULA, text) else text
+        return '"' + text.replace('"', '""') + '"' if re.search(cls.needs_quotes, text) else text
+
     def _cells(self, column: pa.ChunkedArray) -> pa.Array:
-        return escape_where(column.cast(pa.string()), r'["\t\r\n]', _quote)
+        cells = column.cast(pa.string())
+        if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+            return cells
+        return escape_where(cells, f"^{_FORMULA}|{self.needs_quotes}", self.cell)
 
 
 class CsvWriter(TsvWriter):
-    """For spreadsheets, which take a cell that starts with an apostrophe for text."""
-
     delimiter = ","
-
-    def _cells(self, column: pa.ChunkedArray) -> pa.Array:
-        if column.type == pa.string():
-            column = pc.replace_substring_regex(column, f"^({_FORMULA})", r"'\1", max_replacements=1)
-        return escape_where(column.cast(pa.string()), r'[",;\t\r\n]', _quote)
-
-
-def _quote(value: str) -> str:
-    return '"' + value.replace('"', '""') + '"'
+    needs_quotes = r'[",;\t\r\n]'
 
 
 def read_mentions(data: pa.NativeFile) -> pa.Table:
@@ -83,8 +84,7 @@ def read_mentions(data: pa.NativeFile) -> pa.Table:
             values = cells[key] if field.name == "text" else pc.utf8_trim_whitespace(cells[key])
             if pa.types.is_integer(field.type):  # pandas writes a column with a gap as 9606.0
                 values = pc.replace_substring_regex(values, r"\.0$", "")
-            if delimiter != "\t":
-                values = pc.replace_substring_regex(values, f"^'({_FORMULA})", r"\1", max_replacements=1)
+            values = pc.replace_substring_regex(values, f"^'({_FORMULA})", r"\1", max_replacements=1)
             if field.name == "score":  # a decimal comma comes with the semicolons
                 values = pc.replace_substring(values, ",", ".")
             columns[field.name] = pc.if_else(pc.equal(values, ""), None, values).cast(field.type)
