@@ -120,7 +120,9 @@ def test_spark_opens_a_dataset(spark, tmp_path):
 def test_ray_gives_the_same_rows_and_loads_once_a_worker(ray, annotator, documents, expected, tmp_path):
     blocks = ray.data.from_arrow([documents[first : first + 50] for first in range(0, len(documents), 50)])
     counted = CountedLoads(annotator, tmp_path / "loads")
-    result = jlink_fast.annotate_ray(blocks, counted, batch_size=2, concurrency=1)
+    result = jlink_fast.annotate_ray(
+        blocks, counted, batch_size=2, compute=ray.data.ActorPoolStrategy(size=1)
+    )
     mentions = pa.concat_tables(result.iter_batches(batch_format="pyarrow"))
     assert in_order(mentions.cast(expected.schema)) == expected
     workers = (tmp_path / "loads").read_text().split()
@@ -128,12 +130,12 @@ def test_ray_gives_the_same_rows_and_loads_once_a_worker(ray, annotator, documen
     assert str(os.getpid()) not in workers
 
 
-def test_ray_gets_a_pool_only_if_no_concurrency_is_given(annotator, monkeypatch):
-    """Ray would ignore `concurrency` beside `compute`."""
+def test_ray_is_told_that_the_number_of_rows_changes_and_chooses_the_pool(annotator, monkeypatch):
+    """Some versions assume that it does not, and then move a `limit` before the annotator."""
     monkeypatch.setattr("ray.put", lambda value: value)
-    documents = SimpleNamespace(map_batches=lambda _, **options: options)
-    assert "compute" in jlink_fast.annotate_ray(documents, annotator)
-    assert "compute" not in jlink_fast.annotate_ray(documents, annotator, concurrency=3)
+    options = jlink_fast.annotate_ray(SimpleNamespace(map_batches=lambda _, **options: options), annotator)
+    assert options["udf_modifying_row_count"] is True
+    assert not {"compute", "concurrency"} & set(options)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

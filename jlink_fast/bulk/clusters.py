@@ -33,14 +33,16 @@ def annotate_spark(documents: "pyspark.sql.DataFrame", annotator: "Annotator") -
 
 
 def annotate_ray(documents: "ray.data.Dataset", annotator: "Annotator", **options: Any) -> "ray.data.Dataset":
-    """The mentions of a Dataset with `doc_id` and `text`. `options` go to `map_batches`."""
+    """The mentions of a Dataset with `doc_id` and `text`. `options`, such as `compute`, go to `map_batches`."""
     import ray
 
-    defaults: dict[str, Any] = {"batch_size": BATCH_DOCUMENTS, "num_cpus": 1}
-    if options.get("concurrency") is None:  # Ray ignores `concurrency` whenever `compute` is given
-        defaults["compute"] = ray.data.ActorPoolStrategy()
     return documents.map_batches(
-        _RayWorker, batch_format="pyarrow", fn_constructor_args=(ray.put(annotator),), **defaults | options
+        _RayWorker,
+        batch_format="pyarrow",
+        fn_constructor_args=(ray.put(annotator),),
+        # Otherwise Ray may apply a later `limit` to the documents instead of the mentions.
+        udf_modifying_row_count=True,
+        **{"batch_size": BATCH_DOCUMENTS, "num_cpus": 1} | options,
     )
 
 
