@@ -75,14 +75,15 @@ def export(
                 *(amender.amend(mentions, document_rows) if amender else (mentions, document_rows)),
             )
 
+    inputs = [corrections] if corrections else []
     if counts:
-        with open_table_writer(out, format, COUNTS) as table_writer:
+        with open_table_writer(out, format, COUNTS, inputs=inputs) as table_writer:
             masks = current.current_rows(_histories(listed, show))
             table = _count_documents(current_batches(masks))
             table_writer.write_rows(table)
         rows = len(table)
     else:
-        with open_writer(out, format, inputs=[corrections] if corrections else [], columns=columns) as writer:
+        with open_writer(out, format, inputs=inputs, columns=columns) as writer:
             masks, rows = current.current_rows(_histories(listed, show)), 0
             for documents, mentions, document_rows in current_batches(masks):
                 writer.write(documents, mentions, document_rows)

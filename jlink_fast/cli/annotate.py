@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -12,7 +11,13 @@ import typer
 import jlink_fast
 from jlink_fast.cli.dataset import annotate_dataset
 from jlink_fast.cli.messages import counted, say
-from jlink_fast.cli.model_options import AddedVocabularies, ReplacedVocabularies, Species, load_options
+from jlink_fast.cli.model_options import (
+    AddedVocabularies,
+    ReplacedVocabularies,
+    Species,
+    files_read,
+    load_options,
+)
 from jlink_fast.cli.options import (
     Ancestors,
     CorrectionsFile,
@@ -141,9 +146,7 @@ def annotate(
     inputs = find_inputs(sources, input_format, read_options(encoding, text_column, id_column))
     # A bar would be drawn over the results.
     display = ProgressDisplay(hidden=is_standard_output(out) and sys.stdout.isatty())
-    read_files = [file.path for file in inputs] + (
-        [corrections] if corrections and Path(corrections).exists() else []
-    )
+    read_files = [file.path for file in inputs] + files_read(options)
     with open_writer(
         out, output_format, inputs=read_files, columns=schema.mentions_with(more_columns)
     ) as writer:

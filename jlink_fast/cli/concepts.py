@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from jlink_fast.cli.messages import counted, say
-from jlink_fast.cli.model_options import AddedVocabularies, ReplacedVocabularies, load_options
-from jlink_fast.cli.options import Ancestors, Encoding, ModelFolder, parse_ancestors
+from jlink_fast.cli.model_options import AddedVocabularies, ReplacedVocabularies, files_read, load_options
+from jlink_fast.cli.options import Ancestors, Encoding, ModelFolder, TableFile, TableFormat, parse_ancestors
 
 
 def concepts(
@@ -14,16 +14,8 @@ def concepts(
         str | None, typer.Option("--type", metavar="TYPE", help="Default: every type of the model.")
     ] = None,
     under: Ancestors = None,
-    out: Annotated[
-        str | None,
-        typer.Option(
-            "-o", metavar="OUT", help="A .parquet, .jsonl, .tsv or .csv file. Default: TSV on stdout."
-        ),
-    ] = None,
-    output_format: Annotated[
-        str | None,
-        typer.Option("--to", metavar="FORMAT", help="parquet, jsonl, tsv or csv. Default: OUT's ending."),
-    ] = None,
+    out: TableFile = None,
+    output_format: TableFormat = None,
     model: ModelFolder = None,
     vocab: AddedVocabularies = None,
     replace_vocab: ReplacedVocabularies = None,
@@ -35,7 +27,7 @@ def concepts(
     from jlink_fast.refining.concepts import CONCEPTS
 
     options = load_options(None, vocab, replace_vocab, encoding)
-    with open_table_writer(out, output_format, CONCEPTS) as writer:
+    with open_table_writer(out, output_format, CONCEPTS, inputs=files_read(options)) as writer:
         # Not through `load`, which would build the model's index for nothing.
         extended = read_extended_model(model, options["vocab"], options["replace_vocab"], encoding)
         table = list_concepts(extended, entity_type, parse_ancestors(under))

@@ -1,14 +1,31 @@
 """`jlink-fast link`"""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import jlink_fast
-from jlink_fast.cli.messages import printable
-from jlink_fast.cli.model_options import AddedVocabularies, ReplacedVocabularies, Species, load_options
-from jlink_fast.cli.options import CorrectionsFile, Encoding, ModelFolder, Types, parse_types
+from jlink_fast.cli.messages import counted, printable, say
+from jlink_fast.cli.model_options import (
+    AddedVocabularies,
+    ReplacedVocabularies,
+    Species,
+    files_read,
+    load_options,
+)
+from jlink_fast.cli.options import (
+    CorrectionsFile,
+    Encoding,
+    ModelFolder,
+    TableFile,
+    TableFormat,
+    Types,
+    parse_types,
+)
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 def link(
@@ -21,6 +38,8 @@ def link(
     top: Annotated[
         int, typer.Option(metavar="N", min=1, help="How many concepts to give for each name.")
     ] = 1,
+    out: TableFile = None,
+    output_format: TableFormat = None,
     types: Types = None,
     corrections: CorrectionsFile = None,
     model: ModelFolder = None,
@@ -30,34 +49,37 @@ def link(
     encoding: Encoding = None,
 ) -> None:
     """Map names to concepts, without recognition."""
+    from jlink_fast.formats.common.detection import open_as_utf8
+    from jlink_fast.formats.common.files import numbered_lines
+    from jlink_fast.formats.outputs import is_standard_output, open_table_writer
+    from jlink_fast.questions import LINKS
+
     options = load_options(species, vocab, replace_vocab, encoding)
     options |= {"types": parse_types(types), "corrections": corrections}
-    if names == ["-"]:
-        from jlink_fast.formats.common.detection import open_as_utf8
-        from jlink_fast.formats.common.files import numbered_lines
+    columns = LINKS.remove(LINKS.get_field_index("position"))
 
-        with open_as_utf8("-", encoding) as stream:
-            names = [line for _, line in numbered_lines(stream, "standard input")]
-    links = jlink_fast.load(model, **options).link(names, entity_type, top=top).drop_columns("position")
-    rows = [links.column_names, *([_cell(value) for value in row.values()] for row in links.to_pylist())]
-    if not sys.stdout.isatty():
-        _write_tsv(rows[0], rows[1:])
+    def find_links() -> "pa.Table":
+        given = names
+        if names == ["-"]:
+            with open_as_utf8("-", encoding) as stream:
+                given = [line for _, line in numbered_lines(stream, "standard input")]
+        return jlink_fast.load(model, **options).link(given, entity_type, top=top).select(columns.names)
+
+    if is_standard_output(out) and output_format is None and sys.stdout.isatty():
+        _print_aligned(find_links())
         return
-    rows = [list(map(printable, row)) for row in rows]
+    with open_table_writer(out, output_format, columns, inputs=files_read(options)) as writer:
+        writer.write_rows(links := find_links())
+    if not is_standard_output(out):
+        say(f"{counted(len(links), 'row')}, written to {out}")
+
+
+def _print_aligned(links: "pa.Table") -> None:
+    rows = [links.column_names, *([_cell(value) for value in row.values()] for row in links.to_pylist())]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
-def _write_tsv(header: list[str], rows: list[list[str]]) -> None:
-    import pyarrow as pa
-
-    from jlink_fast.formats.outputs import open_table_writer
-
-    columns = pa.schema([(name, pa.string()) for name in header])
-    with open_table_writer(None, "tsv", columns) as writer:
-        writer.write_rows(pa.table([[row[n] for row in rows] for n in range(len(header))], schema=columns))
-
-
 def _cell(value: object) -> str:
-    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else printable(str(value))

@@ -1,6 +1,7 @@
 """The options that change what a loaded model knows."""
 
 import os
+from itertools import chain
 from typing import Annotated, Any
 
 import typer
@@ -31,6 +32,12 @@ def load_options(
         "replace_vocab": parse_vocabularies(replace_vocab or [], "--replace-vocab"),
         "encoding": encoding,
     }
+
+
+def files_read(options: dict[str, Any]) -> list[str]:
+    """The user's tables among the keyword arguments of `load`, which no output may replace."""
+    vocabularies = [*options["vocab"].values(), *options["replace_vocab"].values()]
+    return list(filter(None, chain([options.get("corrections")], *vocabularies)))
 
 
 def parse_vocabularies(options: list[str], flag: str) -> dict[str, list[str]]:

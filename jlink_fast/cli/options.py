@@ -18,6 +18,14 @@ OutputFormat = Annotated[
         help="parquet, jsonl, tsv, csv, pubtator, bioc.xml, bioc.json or html. Default: OUT's ending.",
     ),
 ]
+TableFile = Annotated[
+    str | None,
+    typer.Option("-o", metavar="OUT", help="A .parquet, .jsonl, .tsv or .csv file. Default: stdout."),
+]
+TableFormat = Annotated[
+    str | None,
+    typer.Option("--to", metavar="FORMAT", help="parquet, jsonl, tsv or csv. Default: OUT's ending, or tsv."),
+]
 Types = Annotated[
     str | None,
     typer.Option(

@@ -89,13 +89,15 @@ def open_writer(
 
 
 @contextmanager
-def open_table_writer(out: StrPath | None, format: str | None, columns: pa.Schema) -> Iterator[TableWriter]:
+def open_table_writer(
+    out: StrPath | None, format: str | None, columns: pa.Schema, *, inputs: Iterable[StrPath] = ()
+) -> Iterator[TableWriter]:
     """As `open_writer`, for a table of something other than mentions."""
     writer_class = choose_writer(out, format or ("tsv" if is_standard_output(out) else None))
     if not issubclass(writer_class, TableWriter):
         tabular = (name for name, path in _WRITERS.items() if issubclass(_writer_class(path), TableWriter))
         raise UsageError(f"this format holds only mentions; choose {', '.join(tabular)}")
-    with _open_stream(out, ()) as stream, writer_class(stream, columns) as writer:
+    with _open_stream(out, inputs) as stream, writer_class(stream, columns) as writer:
         yield writer
 
 
@@ -120,7 +122,8 @@ def _open_stream(
         yield cast(BinaryIO, _WithoutControlCharacters()) if is_guarded else sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    if Path(out).is_file() and any(path != STANDARD_STREAM and Path(out).samefile(path) for path in inputs):
+    files = (path for path in inputs if path != STANDARD_STREAM and Path(path).exists())
+    if Path(out).is_file() and any(map(Path(out).samefile, files)):
         raise UsageError(f"{out}: the output is also an input; write it to another name or folder")
     try:
         with _open_output(out) as stream:
