@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import json
 
 import pytest
@@ -15,6 +16,12 @@ from jlink_fast.formats.common import limits
 def positions(text):
     words = text.split()
     return {word: [n for n, each in enumerate(words) if each == word] for word in sorted(words)} or None
+
+
+def table(header, first_cell, pmid="{}"):
+    rows = [[first_cell, row["Title"], row["Abstract"], pmid.format(row["PMID"])] for row in ROWS]
+    csv.writer(written := io.StringIO(), lineterminator="\n").writerows(rows)
+    return f"{header}\n{written.getvalue()}"
 
 
 WORKS = [
@@ -36,6 +43,11 @@ EXPORTS = {
     "europe.json": json.dumps({"hitCount": 2, "resultList": {"result": RESULTS}}),
     "works.json": json.dumps({"meta": {"count": 2}, "results": WORKS, "group_by": []}),
     "works.jsonl": "\n".join(map(json.dumps, WORKS)),
+    "cochrane.csv": table("CENTRAL ID,Title,Abstract,PubMed ID", "CN-1", pmid="PUBMED {},EMBASE 7"),
+    "embase.csv": "SEARCH QUERY,pain\n\n" + table("PUI,Title,Abstract,Medline PMID", "L1"),
+    "refworks.csv": table("Title Secondary,Title Primary,Abstract,PMID", "J Pain"),
+    "ovid.csv": table("ORN,TI,AB,UI", "1"),
+    "ovid embase.csv": table("UI,TI,AB,PM", "7", pmid="{0} [https://www.ncbi.nlm.nih.gov/pubmed/?term={0}]"),
     "a.xlsx": workbook_bytes(Papers=SHEET),
 }
 
@@ -72,12 +84,22 @@ def test_joined_exports_are_all_read(saved, content):
             "BibTeX is not read; export the references as RIS or CSV",
         ),
         ("%0 Journal Article\n%T Gout\n", "EndNote's tagged format is not read"),
+        ("RT Journal Article\nID 1\nT1 Gout\n", "RefWorks' tagged format is not read; export .* RIS"),
+        (
+            "Search Strategy:\n1 gout\n\n<1>\nUnique Identifier\n  5\nTitle\n  Gout\n",
+            "Ovid's text is not read",
+        ),
+        ("<1>\nVN  - Ovid Technologies\nUI  - 5\nTI  - Gout\n", "Ovid's text is not read"),
+        ("RECORD 1\nTITLE\n  Gout\n", "Embase's text is not read"),
+        ("Record #1 of 3\nTI: Gout\nAB: Pain.\n", "Cochrane Library's text is not read"),
+        ('"TITLE","Gout"\n"ABSTRACT","Pain."\n', "line 2: each row is one field.*fields by column"),
+        (workbook_bytes(A=[["TITLE", "Gout"], ["SOURCE", "J Pain"]]), "row 2: each row is one field"),
         (WOS.replace("\n", "\r"), "lines end in CR alone"),
         (workbook_bytes(Empty=[]), "the workbook is empty"),
         (workbook_bytes(Notes=[["a", "b"], [1, 2]]), "sheet 'Notes', row 1: no column is plainly the text"),
         (workbook_bytes(Papers=SHEET)[:-40], "not a whole workbook"),
     ],
-    ids=range(13),
+    ids=range(20),
 )
 def test_a_damaged_export_is_refused_by_its_cause(saved, content, message):
     with pytest.raises(JLinkError, match=message):
@@ -94,10 +116,42 @@ def test_a_damaged_export_is_refused_by_its_cause(saved, content, message):
         ("DB  - Embase\nAN  - 2029880245\nDO  - 10.1/a", "10.1/a"),
         ("DB  - ERIC\nID  - EJ1", "EJ1"),
         ("ID  - 77", "a.ris:1"),
+        ("DB  - Ovid MEDLINE(R)\nDO  - 10.1/a\nID  - 77", "10.1/a"),
+        ("ID  - 77\nDB  - PubMed", "a.ris:1"),
+        ("AN  - 5\nDB  - Medline\nDO  - 10.1/a\nID  - 77", "5"),
+        ("AN  - 5\nDO  - 10.1/a\nDP  - NLM", "5"),
+        ("AN  - 77\nDO  - 10.1/a", "10.1/a"),
+        ("AN  - 77\nDB  - PubMed Central", "a.ris:1"),
     ],
 )
 def test_only_a_pmid_is_a_bare_number_in_ris(saved, fields, doc_id):
     assert read_pairs(saved("a.ris", f"TY  - JOUR\nTI  - Gout\n{fields}\nER  -\n")) == [(doc_id, "Gout")]
+
+
+def test_another_number_does_not_pass_for_a_tables_pmid(saved):
+    assert read_pairs(saved("a.csv", "id,pmid,text\n2,1,A\n1,,B\n")) == [("1", "A"), ("id:1", "B")]
+
+
+def test_a_line_of_an_abstract_may_look_like_a_tag(saved):
+    content = "TY  - JOUR\nAB  - Gout.\nMR - images were clear.\nPD - none.\nAD  - Cancer Centre\nER -\n"
+    assert read_pairs(saved("a.ris", content)) == [("a.ris:1", "Gout. MR - images were clear. PD - none.")]
+    assert read_pairs(saved("a.ris", RIS.replace("  -", " -"))) == DOCUMENTS
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "abstract"),
+    [
+        ("Colchicine helped.", " Colchicine helped."),
+        ("Colchicine eased MS.\n\n© A Press.", " Colchicine eased MS."),
+        ("AIM: TP53.\n\nRESULTS: None.", " AIM: TP53. RESULTS: None."),
+        ("Groupe d'étude de la goutte.\n\nIt hurt.", " It hurt."),
+        ("van der Doe AB; on behalf of the trial group.", ""),
+        ("Centers for Disease Control (CDC).", ""),
+    ],
+)
+def test_a_record_may_lack_its_authors_or_its_abstract(saved, paragraphs, abstract):
+    content = f"1. J Pain. 2020;1:1.\n\nGout.\n\n{paragraphs}\n\nPMID: 1\n"
+    assert read_pairs(saved("a.txt", content)) == [("1", f"Gout.{abstract}")]
 
 
 def test_web_of_science_quotes_nothing(saved):
@@ -148,8 +202,8 @@ def test_a_row_without_a_pmid_has_the_next_id_or_its_number(saved, caplog, missi
         ("a.ris", "TY  - JOUR\nTI  - A\nAN  - 1\nER  -\n", "only titles are read"),
         ("a.txt", "1. J Pain. 2020;1:1.\n\nA\n\nDoe A.\n\nPMID: 1\n", "only titles are read"),
         ("a.xlsx", workbook_bytes(Notes=[["x"]], Papers=SHEET), "sheet 'Notes'"),
-        ("a.txt", "Record #1 of 3\nTI: Gout\nAB: Pain.\n\n" * 3, "looks like a list of records"),
-        ("a.txt", "<1>\nTitle\n  Gout\nAbstract\n  Pain.\n\n" * 3, "looks like a list of records"),
+        ("a.csv", "Title (English),Abstract\nA,a\n", "'Title (English)' is not read"),
+        ("a.txt", "Title\n  Gout\nAbstract\n  Pain.\n\n" * 3, "looks like a list of records"),
         ("a.txt", "1: Doe A. Gout. J Pain. 2020. PMID: 1.\n\n" * 3, "looks like a list of records"),
         ("a.txt", "1\tGout\tPain.\n" * 3, "looks like a list of records"),
     ],

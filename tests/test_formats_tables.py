@@ -26,6 +26,8 @@ TWO = [("1", "Pain, fever"), ("2", "Aspirin")]
         "Abstract\n\ntext\tid\nPain, fever\t1\nAspirin\t2\n",
         ',id,pmid,text\n0,a,1.0,"Pain, fever"\n,id,pmid,text\n1,b,2.0,Aspirin\n',
         'id,text,year\n1,"Pain, fever",2020,\n2,Aspirin,,\n',
+        '"id"\t"text"\n"7"\t1\t"Pain, fever"\n"8"\t2\t"Aspirin"\n',  # R's row names have no heading
+        '"id"\t"text"\t"note"\n"7"\t1\t"Pain, fever"\t\n"8"\t2\t"Aspirin"\t\n',
     ],
 )
 def test_tables_as_people_save_them(saved, content):
@@ -66,6 +68,11 @@ def test_quotation_marks_in_tsv(saved):
         'Two\n\n"lines"',
         '5" wide',
     ]
+
+
+def test_two_stray_quotation_marks_do_not_join_rows(saved):
+    content = 'id\ttext\n1\t"Mad cow\n2\tPain\n3\tA cut of 5"\n'
+    assert read_pairs(saved("a.tsv", content)) == [("1", '"Mad cow'), ("2", "Pain"), ("3", 'A cut of 5"')]
 
 
 def test_json_lines_and_parquet_keep_their_values(saved):

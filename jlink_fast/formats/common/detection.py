@@ -47,10 +47,15 @@ _FORMAT_OF_CONTENT = {
         rb"\A(?>(?:.*\n){0,8}? *\d+[.:] )(?s:.*?)^ *(PMID: \d+ *(\[.*] *)?|Author information: *)\r?$",
         re.MULTILINE,
     ),
+    "csv": re.compile(rb'^"TITLE",".*\n"[A-Z ]+","', re.MULTILINE),  # Embase's, with a field in each row
 }
+_BIBTEX = re.compile(rb"^@[A-Za-z]+ *\{[^\s,]*,\s+^\s*[A-Za-z-]+ *= *[{\"]", re.MULTILINE)
 _LISTS_NOT_READ = {
-    "BibTeX": re.compile(rb"^@[A-Za-z]+ *\{[^\s,]*,\s+^\s*[A-Za-z-]+ *= *[{\"]", re.MULTILINE),
-    "EndNote's tagged format": re.compile(rb"\A%0 .*\s+^%[A-Z] ", re.MULTILINE),
+    "EndNote's tagged format": rb"\A%0 .*\s+^%[A-Z] ",
+    "RefWorks' tagged format": rb"^RT [A-Z].*\s+^(SR|ID|A1|T1) ",
+    "Ovid's text": rb"^<\d+>\s+^((Unique Identifier|Accession Number|Title|Database)\s*$|(VN|DB|UI|AN) +- )",
+    "Embase's text": rb"^RECORD \d+\s+^TITLE\s*$",
+    "The Cochrane Library's text": rb"^Record #\d+ of \d+\s+^[A-Z]{2}: ",
 }
 _NOT_READ = {
     b"%PDF-": "PDF is not read; save its text as .txt",
@@ -156,10 +161,10 @@ def detect_format(head: bytes, path: StrPath, options: ReadOptions = NO_OPTIONS)
     for kind, pattern in _FORMAT_OF_CONTENT.items():
         if pattern.search(lines):
             return kind
-    for kind, pattern in _LISTS_NOT_READ.items():
-        # Prose may quote an entry, so a text file must open with one.
-        if (pattern.match if found == "text" else pattern.search)(opening):
-            raise JLinkError(f"{name}: {kind} is not read; export the references as RIS or CSV")
+    lists = [kind for kind, start in _LISTS_NOT_READ.items() if re.search(start, lines, re.MULTILINE)]
+    # Prose may quote an entry, so a text file must open with one.
+    for kind in ["BibTeX"] if (_BIBTEX.match if found == "text" else _BIBTEX.search)(opening) else lists:
+        raise JLinkError(f"{name}: {kind} is not read; export the references as RIS or CSV")
     if suffix in _XML_SUFFIXES:
         return XmlRecords(io.BytesIO(head), name).format()
     if b"\0" in head and found != "parquet":

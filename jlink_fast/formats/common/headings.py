@@ -9,17 +9,17 @@ from jlink_fast.formats.common.cells import heading_key
 from jlink_fast.formats.common.options import ReadOptions
 
 # In the form that `heading_key` gives. If a table has several id columns, the first listed here is used.
-_IDS = ("docid", "documentid", "pmid", "pubmedid", "id", "pmcid")
-_TITLES = ("title", "articletitle", "documenttitle")
+PMIDS = ("pmid", "pubmedid", "medlinepmid")
+_IDS = ("docid", "documentid", *PMIDS, "id", "pmcid")
+_TITLES = ("title", "articletitle", "documenttitle", "titleprimary", "primarytitle")
 _BODIES = ("text", "abstract", "abstracttext", "abstractnote", "fulltext", "body", "content", "sentence")
 _OPENALEX_TITLE = "displayname"
 INVERTED_ABSTRACT = "abstractinvertedindex"  # OpenAlex's map from each word to its positions
 # These serve only for a row that has none of `_IDS`.
 _SPARE_IDS = ("eid", "ut", "utuniquewosid", "doi")
-# Web of Science's headings are tags. Its "ID" holds keywords.
-_KEY_OF_TAG = {"ti": "title", "ab": "abstract", "pm": "pmid", "id": "keywords"}
+# The headings of Web of Science and of Ovid are tags. Their "ID" holds keywords.
+_KEY_OF_TAG = {"ti": "title", "ab": "abstract", "pm": "pmid", "ui": "id", "id": "keywords"}
 _OF_MENTIONS = {"startchar", "endchar", "conceptid"}
-_LIKE_ABSTRACT = re.compile("abstract|summary")
 _MOST_SHOWN = 20
 
 
@@ -35,18 +35,22 @@ class Columns(NamedTuple):
 
 def is_web_of_science(headings: Sequence[str]) -> bool:
     keys = set(map(heading_key, headings))
-    return "ti" in keys and not keys.isdisjoint(("pt", "ut"))
+    return "ti" in keys and "ui" not in keys and not keys.isdisjoint(("pt", "ut"))
 
 
 def _keys(headings: Sequence[str]) -> list[str]:
     keys = [heading_key(heading) for heading in headings]
-    return [_KEY_OF_TAG.get(key, key) for key in keys] if is_web_of_science(headings) else keys
+    are_tags = "ti" in keys and not {"pt", "ui", "ut"}.isdisjoint(keys)
+    return [_KEY_OF_TAG.get(key, key) for key in keys] if are_tags else keys
 
 
-def unread_abstracts(headings: Sequence[str], columns: Columns) -> list[str]:
-    """The headings that look like an abstract's, if no abstract is read."""
-    likely = [each for each, key in zip(headings, _keys(headings), strict=True) if _LIKE_ABSTRACT.search(key)]
-    return [] if set(likely).intersection(columns.texts) else likely
+def unread_texts(headings: Sequence[str], columns: Columns) -> list[str]:
+    """The headings that look like an abstract's if no abstract is read, and likewise for a title."""
+    keys, unread = dict(zip(headings, _keys(headings), strict=True)), []
+    for part in ("abstract|summary", "title"):
+        likely = [heading for heading, key in keys.items() if re.search(part, key)]
+        unread += [] if set(likely).intersection(columns.texts) else likely[:1]
+    return unread
 
 
 def count_known(headings: Sequence[str], options: ReadOptions) -> int:

@@ -30,6 +30,9 @@ _NOTE = re.compile(
     r"|(?:Corrected|Retracted) and republished|Original report|Summary for patients) (?:in|on|of|for|from)$"
 )
 _LABEL = re.compile(r"([A-Z][A-Z ,/&()'-]{2,60}):(?: +|$)")
+_FIRST_AUTHOR = re.compile(
+    r"\[No authors listed]|(?:(?:[^a-z\s]\S*|[a-z]{1,3}(?:['-]\S+)?) ){1,4}[A-Z]{1,4}(?: Jr| \d\w\w)?[(,;.]"
+)
 _FEWEST_WORDS_OF_PROSE = 15
 
 
@@ -77,7 +80,7 @@ def _document(pmid: str, paragraphs: list[_Paragraph], place: str) -> Record:
     texts = [" ".join(part) for part in parts]
     if len(parts) > 1 and (date := _JOURNAL_DATE.search(texts[0])):
         title, year, rest = texts[1], year_in(date[1]), parts[2:]
-        rest = rest[1:] if rest and not _is_prose(texts[2]) else rest  # the authors
+        rest = rest[1:] if rest and _are_authors(texts[2], is_last=len(rest) == 1) else rest
     elif source := next((n for n, text in enumerate(texts[1:3], 1) if _BOOK_SOURCE.match(text)), None):
         # A book or a chapter starts with its title, and has its publisher after any authors.
         title, year, rest = texts[0], year_in(texts[source].rpartition(";")[2]), parts[source + 1 :]
@@ -91,9 +94,13 @@ def _document(pmid: str, paragraphs: list[_Paragraph], place: str) -> Record:
     return Document(pmid, None, *citation_text(title, _sections(abstract)), year)
 
 
-def _is_prose(text: str) -> bool:
+def _are_authors(text: str, is_last: bool) -> bool:
+    """Whether this paragraph after the title names people or a group. A record may have no authors."""
     words = text.split()
-    return len(words) >= _FEWEST_WORDS_OF_PROSE and 2 * sum(map(str.islower, words)) > len(words)
+    if _LABEL.match(text) or _FEWEST_WORDS_OF_PROSE <= len(words) < 2 * sum(map(str.islower, words)):
+        return False
+    is_capitalised = not any(len(word) > 3 and word.islower() for word in words)
+    return not is_last or is_capitalised or bool(_FIRST_AUTHOR.match(text))
 
 
 def _sections(lines: list[str]) -> list[tuple[str, str]]:

@@ -9,14 +9,18 @@ from typing import Any
 
 from jlink_fast.formats.common.cells import heading_key
 from jlink_fast.formats.common.document import BadRecord, Document, Record, citation_text
-from jlink_fast.formats.common.headings import INVERTED_ABSTRACT, Columns, choose_columns, unread_abstracts
+from jlink_fast.formats.common.headings import INVERTED_ABSTRACT, PMIDS, Columns, choose_columns, unread_texts
 from jlink_fast.formats.common.options import ReadOptions
 
 logger = logging.getLogger(__name__)
 
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
 _GROUPED_DIGITS = re.compile(r"\d{1,3}([,.'\s]\d{3})+")
-_PMID_KEYS = ("pmid", "pubmedid", "pm")
+_PMID_KEYS = (*PMIDS, "pm")
+# Cochrane writes "PUBMED 123,EMBASE 456", Ovid "123 [its address]", and OpenAlex the address alone.
+_STATED_PMID = re.compile(
+    r"(?:pubmed|pmid|medline)(?:\.ncbi\.nlm\.nih\.gov)?\W*(?:term=)?(\d+)", re.IGNORECASE
+)
 # How R, pandas, spreadsheets and databases write a missing value.
 _NO_VALUE = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N", "-"}
 _NO_ABSTRACT = {*_NO_VALUE, "[No abstract available]"}
@@ -38,7 +42,7 @@ class Rows:
 
     def set_headings(self, headings: list[str], place: str) -> None:
         before, self.columns = self.columns, choose_columns(headings, self._options, place)
-        self._unread = unread_abstracts(headings, self.columns)
+        self._unread = unread_texts(headings, self.columns)
         if self.columns != before and not (self._options.text_columns and self._options.id_column):
             texts, ids = " and ".join(map(repr, self.columns.texts)), self.columns.ids
             logger.info(
@@ -57,6 +61,9 @@ class Rows:
             if isinstance(row.get(column), bool | list | dict | bytes):
                 return BadRecord(f"{place}: {column!r} holds no id; mend it, or choose with --id-column")
             if doc_id := _spell_id(row.get(column), column):
+                # Another database's number must not pass for one of the table's PMIDs.
+                if rank and doc_id.isdecimal() and heading_key(self.columns.ids[0]) in _PMID_KEYS:
+                    doc_id = doc_id if heading_key(column) in _PMID_KEYS else f"{column}:{doc_id}"
                 break
             self._without_first_id += rank == 0
         if _ROUNDED_NUMBER.fullmatch(doc_id):
@@ -80,9 +87,9 @@ class Rows:
             )
         if self._options.text_columns or not self._count:
             return
-        if self._unread:
-            logger.warning("%s: %r is not read; to read it, use --text-column", self._name, self._unread[0])
-        elif self.columns.has_title and not self._has_abstracts:
+        for heading in self._unread:
+            logger.warning("%s: %r is not read; to read it, use --text-column", self._name, heading)
+        if self.columns.has_title and not (self._has_abstracts or self._unread):
             warn_of_no_abstracts(self._name)
 
 
@@ -134,5 +141,7 @@ def _spell_id(value: Any, column: str) -> str:
         return ""
     if heading_key(column) not in _PMID_KEYS:
         return spelled
+    if stated := _STATED_PMID.search(spelled):
+        return stated[1]
     pmid = re.sub(r"\D", "", spelled) if _GROUPED_DIGITS.fullmatch(spelled) else spelled.removesuffix(".0")
     return "" if pmid == "0" else pmid

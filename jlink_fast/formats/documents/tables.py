@@ -16,6 +16,7 @@ from jlink_fast.formats.common.options import ReadOptions
 from jlink_fast.formats.common.tables import Table, read_tables
 from jlink_fast.formats.documents.rows import Rows
 
+_EMBASE_FIELDS = ("TITLE", "AUTHOR NAMES", "SOURCE", "ABSTRACT")
 _OBJECTS_FOR_HEADINGS = 20
 _PARQUET_BATCH_ROWS = 64
 
@@ -42,6 +43,11 @@ def read_table(stream: BufferedReader, name: str, prefix: str, options: ReadOpti
         named_width = max(position for position, heading in enumerate(headings, 1) if heading)
         widest = 0  # some tools end each row with a delimiter, but not the header
         for number, cells in table.rows:
+            if headings[0] == "TITLE" and cells[0] in _EMBASE_FIELDS:
+                raise JLinkError(
+                    f"{table.place(number)}: each row is one field of a record; "
+                    "export the references as RIS, or as CSV with the fields by column"
+                )
             widest = widest or max(len(cells), len(headings))
             may_be_split = len(cells) > widest and least_width < named_width
             # Only a delimiter can put a cell in the wrong column, and a workbook has none.

@@ -5,6 +5,7 @@ rispy reads the fields. The records are cut out here, since it would silently dr
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import BinaryIO, NamedTuple
 
 import rispy
@@ -17,12 +18,13 @@ from jlink_fast.formats.common.headings import Columns
 from jlink_fast.formats.common.options import NO_OPTIONS
 from jlink_fast.formats.documents.rows import Rows
 
-_Fields = dict[str, str]  # each tag's values, joined by spaces
+_Fields = dict[str, str]  # each tag's values, joined by spaces, in the record's order
 
 _TITLES, _ABSTRACTS, _YEARS = ("TI", "T1", "CT", "BT"), ("AB", "N2"), ("PY", "Y1")
-_TAGS = (*_TITLES, *_ABSTRACTS, *_YEARS, "PM", "AN", "ID", "C2", "C5", "DB", "UR", "UT", "DO", "DI")
+_TAGS = (*_TITLES, *_ABSTRACTS, *_YEARS, "PM", "AN", "ID", "C2", "C5", "DB", "DP", "UR", "UT", "DO", "DI")
 # A word processor may have changed the spaces and the hyphen after a tag.
 _RIS_FIELD = re.compile(r" ?([A-Z][A-Z0-9])(?:\s\s[-–—]|\s[-–—](?!\S))\s?(.*)", re.DOTALL)
+_ONE_SPACE = re.compile(r" ?\w\w\s\S")  # after the tag, as in "CT - scans were clear"
 _WOS_FIELD = re.compile(r" {0,2}([A-Z][A-Z0-9])(?:\s|$)(.*)", re.DOTALL)
 _PUBMED_ADDRESS = re.compile(r"(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/(\d+)")
 _COLUMNS = Columns(["title", "abstract"], ["PMID", "accession number", "DOI"], has_title=True)
@@ -30,19 +32,22 @@ _COLUMNS = Columns(["title", "abstract"], ["PMID", "accession number", "DOI"], h
 
 def _ris_ids(fields: _Fields) -> tuple[str, str, str]:
     """RIS has no tag for a PMID, so each database has chosen its own."""
-    database = fields.get("DB", "").lower()
-    is_medline = "embase" not in database and ("medline" in database or "pubmed" in database)
+    database = (fields.get("DB") or fields.get("DP", "")).lower()
+    is_medline = bool(re.search(r"medline|pubmed(?! central)|^nlm$", database)) and "embase" not in database
     is_pmid_in = {
         "PM": True,
         "C5": "embase" in database or is_medline,
         "C2": "scopus" in database,
-        "AN": is_medline or not database,
-        "ID": is_medline,
+        "AN": is_medline,
+        # Ovid writes the PMID there. A reference manager keeps `DB`, but puts its own number elsewhere.
+        "ID": is_medline and ("DB", "ID") in pairwise(fields),
     }
     numbers = [fields.get(tag, "") for tag, is_pmid in is_pmid_in.items() if is_pmid]
     numbers += _PUBMED_ADDRESS.findall(fields.get("UR", ""))
     # Any other bare number is a record's number in one library, and would pass for a PMID.
     accessions = [fields[tag] for tag in ("AN", "ID") if tag in fields and not fields[tag].isdecimal()]
+    if not ("DB" in fields or "DO" in fields):
+        numbers.append(fields.get("AN", ""))  # the only id that the record has
     return next(filter(str.isdecimal, numbers), ""), "".join(accessions[:1]), fields.get("DO", "")
 
 
@@ -59,20 +64,8 @@ class _Dialect(NamedTuple):
 
 
 _DIALECTS = {
-    "ris": _Dialect(
-        "RIS",
-        rispy.RisParser,
-        _RIS_FIELD,
-        "  - ",
-        _ris_ids,
-    ),
-    "wos": _Dialect(
-        "Web of Science",
-        rispy.WokParser,
-        _WOS_FIELD,
-        " ",
-        _wos_ids,
-    ),
+    "ris": _Dialect("RIS", rispy.RisParser, _RIS_FIELD, "  - ", _ris_ids),
+    "wos": _Dialect("Web of Science", rispy.WokParser, _WOS_FIELD, " ", _wos_ids),
 }
 
 
@@ -90,7 +83,7 @@ def read_tagged(stream: BinaryIO, name: str, prefix: str, format: str) -> Iterat
             yield lines
             continue
         [parsed] = parser.parse_lines(iter(lines))
-        fields = {tag: " ".join(filter(None, parsed[tag])) for tag in _TAGS if tag in parsed}
+        fields = {tag: " ".join(filter(None, values)) for tag, values in parsed.items() if tag in _TAGS}
         title, abstract, date = (
             next(filter(None, map(fields.get, tags)), "") for tags in (_TITLES, _ABSTRACTS, _YEARS)
         )
@@ -104,14 +97,18 @@ def _records(stream: BinaryIO, name: str, dialect: _Dialect) -> Iterator[tuple[s
     """Each record's place and its lines, as rispy expects them. Notes between records are passed over."""
     first_tag, place, size = dialect.parser.START_TAG, "", 0
     lines: list[str] = []
-    is_headless = False
+    is_headless = is_padded = is_in_abstract = False
     for number, line in filled_lines(stream, name):
         field = dialect.field.fullmatch(line)
         tag = field and field[1]
+        if is_padded and is_in_abstract and tag not in ("ER", first_tag) and _ONE_SPACE.match(line):
+            field = tag = None
+        is_in_abstract = tag in _ABSTRACTS if tag else is_in_abstract
         if tag == first_tag:
             if lines:
                 yield place, BadRecord(f"{place}: the record has no 'ER' line; add it, or export again")
             lines, place, size, is_headless = [], f"{name}, line {number}", 0, False
+            is_padded = not _ONE_SPACE.match(line)
         elif not lines:
             if tag in (*_TITLES, *_ABSTRACTS) and not is_headless:
                 is_headless, fault = True, f"a field outside any record; start each record with {first_tag!r}"

@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 # A line that starts a field of a bibliographic record, in any of the layouts that databases export.
 _FIELD = re.compile(
-    r"^ *(?:(?:title|abstract|pmid|doi) *(?::|$)|(?:TI|AB|T1|%T|%X)\b|@article\{|record #?(?=\d)|<(?=\d+>$))"
+    r"^ *(?:(?:title|abstract|pmid|doi) *(?::|$)|(?:TI|AB|T1|%T|%X)\b|@article\{|record #?(?=\d))"
     r"|\bPMID: (?=\d+[.;])",
     re.IGNORECASE | re.MULTILINE,
 )
