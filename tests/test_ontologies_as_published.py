@@ -4,8 +4,7 @@ import pytest
 
 import jlink_fast
 from jlink_fast import JLinkError, UsageError
-from jlink_fast.lexicon.readers import read_vocabularies, read_vocabulary
-from jlink_fast.model import extension
+from jlink_fast.lexicon.readers import read_vocabulary
 
 CHEMICALS = """format-version: 1.2
 
@@ -75,17 +74,14 @@ def test_a_malformed_term_is_named_and_is_passed_over_if_obsolete(saved, caplog)
     assert "CH:3" in caplog.text
 
 
-def test_a_dataset_with_the_first_releases_names_resumes(saved, world_model, tmp_path, monkeypatch):
-    def run(ontology):
-        options = {"model": world_model, "vocab": {"CellLine": saved("cells.obo", ontology)}}
+def test_a_dataset_goes_on_with_the_names_that_it_stored(saved, world_model, tmp_path):
+    def run(**options):
         return jlink_fast.annotate_dump(saved("a.txt", "We grew HeLa."), tmp_path / "dataset", **options)
 
-    with monkeypatch.context() as first:
-        first.setattr(extension, "read_vocabularies", lambda *given: read_vocabularies(*given, True))
-        run(CELLS)
-    assert run(CELLS).up_to_date == 1
-    with pytest.raises(UsageError, match="was made with"):
-        run(CELLS.replace("HeLa", "Vero"))
+    run(model=world_model, vocab={"CellLine": saved("cells.obo", CELLS)})
+    with pytest.raises(UsageError, match="other vocabularies; leave them out"):
+        run(vocab={"CellLine": saved("cells.obo", CELLS.replace("HeLa", "Vero"))})
+    assert run().up_to_date == 1
 
 
 def test_a_quoted_line_break_in_tsv_is_read_as_in_csv(saved):

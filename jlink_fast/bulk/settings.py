@@ -11,8 +11,7 @@ from jlink_fast.annotator import Annotator, checked_types, load, model_of, read_
 from jlink_fast.bulk.dataset import Dataset, Manifest
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.common.files import StrPath
-from jlink_fast.lexicon.readers import read_vocabularies
-from jlink_fast.model.extension import Vocabulary, extend_model, listed, read_typed_vocabularies
+from jlink_fast.model.extension import extend_model, read_typed_vocabularies
 from jlink_fast.model.settings import default_types
 from jlink_fast.model.store import read_model
 from jlink_fast.refining.concepts import checked_ancestors
@@ -71,15 +70,7 @@ def open_dataset(
     vocabularies = [read_typed_vocabularies(files, name, encoding) for name, files in names.items()]
 
     def differs(folder: StrPath) -> bool:
-        base = read_model(folder)
-
-        def is_the_datasets(own: list[dict[str, Vocabulary]]) -> bool:
-            return bool(extend_model(base, *own).info()["identity"] == manifest.model)
-
-        return not (
-            is_the_datasets(vocabularies)
-            or is_the_datasets(list(map(_as_first_released, vocabularies, names.values())))
-        )
+        return bool(extend_model(read_model(folder), *vocabularies).info()["identity"] != manifest.model)
 
     if model is None and any(vocabularies) and differs(dataset.model_folder):
         raise UsageError(
@@ -99,16 +90,6 @@ def open_dataset(
     given |= {} if keep_text is None else {"keep_text": keep_text}
     _check_options(dataset, manifest, given, own_model.info())
     return Annotator(own_model, **arguments), manifest.keep_text
-
-
-def _as_first_released(vocabularies: dict[str, Vocabulary], files: Any) -> dict[str, Vocabulary]:
-    """That release read fewer names from an ontology. The command that made its dataset must still resume."""
-    return {
-        name: own._replace(
-            concepts=read_vocabularies(listed(files[name], name), name, as_first_released=True)
-        )
-        for name, own in vocabularies.items()
-    }
 
 
 def _check_options(

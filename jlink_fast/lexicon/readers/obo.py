@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import fastobo  # type: ignore[import-untyped]
@@ -40,10 +40,8 @@ def is_obo(head: list[Line]) -> bool:
     return any(_OPENING.match(line) for _, line in head)
 
 
-def read_obo(
-    lines: Iterable[Line], name: str, prefixes: Sequence[str] = (), as_first_released: bool = False
-) -> pa.Table:
-    """`prefixes` chooses terms by their ids. The first release took only exact names, and ids as written."""
+def read_obo(lines: Iterable[Line], name: str, prefixes: Sequence[str] = ()) -> pa.Table:
+    """`prefixes` chooses terms by their ids."""
     ontology, terms = "", []
     for stanza in _stanzas(lines):
         if stanza[0][1] == "[Term]":
@@ -55,16 +53,15 @@ def read_obo(
         raise JLinkError(f"{name}: the ontology has no current term with a name; check the file")
     own = _chosen_terms(current, ontology, prefixes, name)
     retired, own_ids = _retired_ids(terms), {term.concept.concept_id for term in own}
-    spell: Callable[[str], str] = str if as_first_released else to_curie
     return vocabulary_of(
         Concept(
-            spell(concept.concept_id),
+            to_curie(concept.concept_id),
             concept.name,
             concept.synonyms,
-            [spell(old) for old in (*concept.alternative_ids, *retired.get(concept.concept_id, ()))],
-            [spell(parent) for parent in concept.parent_ids if parent in own_ids],
+            [to_curie(old) for old in (*concept.alternative_ids, *retired.get(concept.concept_id, ()))],
+            [to_curie(parent) for parent in concept.parent_ids if parent in own_ids],
         )
-        for concept in ([term.concept for term in own] if as_first_released else _with_related_names(own))
+        for concept in _with_related_names(own)
     )
 
 

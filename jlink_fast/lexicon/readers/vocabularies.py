@@ -25,10 +25,8 @@ def read_vocabulary(path: StrPath, entity_type: str = "", encoding: str | None =
     return read_vocabularies([path], entity_type, encoding)
 
 
-def read_vocabularies(
-    paths: Sequence[StrPath], entity_type: str, encoding: str | None = None, as_first_released: bool = False
-) -> pa.Table:
-    contents = [_read_file(path, entity_type, encoding, as_first_released) for path in paths]
+def read_vocabularies(paths: Sequence[StrPath], entity_type: str, encoding: str | None = None) -> pa.Table:
+    contents = [_read_file(path, entity_type, encoding) for path in paths]
     tables = [content for content in contents if not isinstance(content, list)]
     # MeSH's files are read as one: a supplementary record has the type of its descriptors.
     if mesh_files := [number for number, content in enumerate(contents) if isinstance(content, list)]:
@@ -50,9 +48,7 @@ def split_prefixes(path: StrPath) -> tuple[StrPath, list[str]]:
     return file, [prefix.strip() for prefix in prefixes.split(",") if prefix.strip()]
 
 
-def _read_file(
-    path: StrPath, entity_type: str, encoding: str | None, as_first_released: bool
-) -> pa.Table | list[MeshRecord]:
+def _read_file(path: StrPath, entity_type: str, encoding: str | None) -> pa.Table | list[MeshRecord]:
     path, prefixes = split_prefixes(path)
     name = display_name(path)
     with open_as_utf8(path, encoding) as stream:
@@ -63,7 +59,7 @@ def _read_file(
             return read_mesh_records(stream, name)
         head = list(enumerate(content.decode(errors="replace").splitlines()[:HEAD_LINES], 1))
         if is_obo(head):
-            return read_obo(numbered_lines(stream, name), name, prefixes, as_first_released)
+            return read_obo(numbered_lines(stream, name), name, prefixes)
         if prefixes:
             raise JLinkError(
                 f"{name}: only an OBO file has prefixes to choose; leave out '#' and what follows"
