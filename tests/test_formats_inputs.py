@@ -45,6 +45,20 @@ def test_a_folder_gives_its_documents_in_name_order(saved, tmp_path):
     assert len(list(jlink_fast.read(tmp_path))) == 1
 
 
+def test_litter_and_empty_files_do_not_stop_a_run(saved, tmp_path, caplog):
+    litter = [saved(name, b"\x05\0Doe") for name in ("~$b.xlsx", "Thumbs.db", "desktop.ini")]
+    saved("__MACOSX/b.txt", b"\0")
+    saved("a.txt", "")
+    saved("a.csv", "\ufeff\r\n")
+    note = saved("b.txt", "Pain.")
+    assert documents(tmp_path) == [("b.txt", "Pain.")]
+    assert [message.count("the file is empty") for message in caplog.messages] == [1, 1]
+    assert [file.path for file in find_inputs([*litter, note])] == [note]
+    saved("pubmed26n0001.xml.gz", "")
+    with pytest.raises(JLinkError, match=r"n0001\.xml\.gz: the input is empty"):
+        documents(tmp_path)
+
+
 def test_a_folder_with_no_documents_or_an_unreadable_one_is_refused(saved, tmp_path):
     with pytest.raises(JLinkError, match="no document files"):
         jlink_fast.read(tmp_path)

@@ -9,6 +9,7 @@ from samples import package_bytes, read_pairs
 import jlink_fast
 from jlink_fast import JLinkError
 from jlink_fast.formats.corpora.reading import read_corpus
+from jlink_fast.formats.documents.inputs import find_inputs
 
 
 def article(pmid, body="<p>Gout.</p>", attributes=""):
@@ -76,6 +77,16 @@ def test_one_form_of_each_article_in_a_folder(saved, tmp_path):
     for name, content in files.items():
         saved(name, content)
     assert read_pairs(tmp_path) == [*TWO, ("c/PMC3.txt", "Pain."), ("c/notes.txt", "Mine.")]
+
+
+def test_an_article_in_two_versions_counts_once_as_the_newer(saved, tmp_path):
+    old = saved("PMC1.9/PMC1.9.xml", article(1, "<p>Old.</p>"))
+    new = saved("PMC1.10/PMC1.10.xml", article(1))
+    saved("PMC1.9/PMC1.9.txt", "Old.")
+    saved("PMC2.1/a.nxml", article(2, "<p>Old.</p>"))
+    saved("later/PMC2.2.xml", article(2))
+    assert read_pairs(tmp_path) == TWO
+    assert [file.path for file in find_inputs([new.parent, old])] == [new]
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,44 @@
 """Which of a folder's files hold its documents."""
 
+import codecs
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from jlink_fast.formats.common.files import StrPath, format_suffix
 
 logger = logging.getLogger(__name__)
 
-PMC_NUMBER = re.compile(r"PMC\d+(\.\d+)?")  # perhaps with a version
+PMC_NUMBER = re.compile(r"(PMC\d+)(?:\.(\d+))?")  # perhaps with a version
 _FORMS = (".nxml", ".xml", ".txt", ".json", ".pdf")  # in which PMC serves an article, the best first
+# What Office, Windows and macOS leave beside a user's files.
+_LITTER = re.compile(r"~\$.*|~.*\.tmp|(eh)?thumbs\.db|desktop\.ini|__macosx|icon\r", re.IGNORECASE)
+_MOST_BLANK_BYTES = 16
 
 
 def is_companion(path: StrPath) -> bool:
     """NLM puts a README in each folder, a checksum beside each file, and statistics beside each update."""
     name = Path(path).name.lower()
     return name.startswith("readme") or name.endswith((".md5", "_stats.html"))
+
+
+def is_litter(path: StrPath) -> bool:
+    return bool(_LITTER.fullmatch(Path(path).name))
+
+
+def older_versions(paths: Iterable[StrPath]) -> set[StrPath]:
+    """The files of PMC's articles that are also there in a later version, as PMC5.1.xml beside PMC5.2.xml."""
+    versions = {}
+    for path in paths:
+        article = _article_of(Path(path))
+        if article and (
+            named := PMC_NUMBER.fullmatch(article.name) or PMC_NUMBER.fullmatch(article.parent.name)
+        ):
+            versions[path] = named[1], int(named[2] or 0)
+    newest = dict(sorted(versions.values()))
+    return {path for path, (number, version) in versions.items() if version < newest[number]}
 
 
 def document_files(folder: Path, without: Path | None) -> list[Path]:
@@ -41,12 +63,23 @@ def document_files(folder: Path, without: Path | None) -> list[Path]:
 
 def _files(folder: Path, without: Path | None) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or is_companion(path):
+        if path.name.startswith(".") or is_companion(path) or is_litter(path):
             continue
-        if not path.is_dir():
+        if path.is_dir():
+            yield from _files(path, without) if path.resolve() != without else ()
+        elif _is_empty(path):
+            logger.warning("%s: the file is empty, and is passed over", path)
+        else:
             yield path
-        elif path.resolve() != without:
-            yield from _files(path, without)
+
+
+def _is_empty(file: Path) -> bool:
+    """Even no text takes some bytes in gzip, so an empty `.gz` is a failed download, and must fail."""
+    if file.suffix.lower() == ".gz" or not file.is_file() or file.stat().st_size > _MOST_BLANK_BYTES:
+        return False
+    with suppress(OSError):  # its reader names the fault
+        return not file.read_bytes().removeprefix(codecs.BOM_UTF8).strip()
+    return False
 
 
 def _without_ending(file: Path) -> Path:

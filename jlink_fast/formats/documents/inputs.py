@@ -1,6 +1,7 @@
 """From files, folders and standard input to batches of documents."""
 
 import io
+import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,8 +20,10 @@ from jlink_fast.formats.common.document import BadRecord, Document, Record, to_b
 from jlink_fast.formats.common.files import STANDARD_STREAM, StrPath, display_name, is_stream
 from jlink_fast.formats.common.options import NO_OPTIONS, ReadOptions, read_options
 from jlink_fast.formats.documents import text
-from jlink_fast.formats.documents.folders import document_files
+from jlink_fast.formats.documents.folders import document_files, is_litter, older_versions
 from jlink_fast.formats.documents.passages import with_passages_as_metadata
+
+logger = logging.getLogger(__name__)
 
 # Each has `read_records`, and is imported when a file needs it.
 _MODULES = {
@@ -101,7 +104,11 @@ def list_inputs(
             raise JLinkError(f"{source}: no such file; check the path")
         else:
             inputs.append(InputFile(source, _valid(Path(source).name), format))
-    return [file._replace(options=options) for file in inputs]
+    if older := older_versions(file.path for file in inputs):
+        logger.info("Older versions of PMC's articles passed over: %d", len(older))
+    # A shell's `*` also matches litter.
+    inputs = [file for file in inputs if not is_litter(file.path)] or inputs
+    return [file._replace(options=options) for file in inputs if file.path not in older]
 
 
 def inspect_input(file: InputFile) -> InputFile:
