@@ -65,7 +65,7 @@ def test_another_encoding_must_be_named(saved):
     path = saved("a.csv", "id,text\n1,Tea\n2,Café\n".encode("cp1252"))
     with pytest.raises(JLinkError, match=r"a\.csv, line 3: not UTF-8.*--encoding"):
         read_pairs(path)
-    with pytest.raises(JLinkError, match=r"a\.csv, line 3: not ascii text"):
+    with pytest.raises(JLinkError, match=r"a\.csv, line 3: not ASCII text"):
         read_pairs(path, encoding="ascii")
     with pytest.raises(UsageError, match="no known encoding"):
         read_pairs(path, encoding="rot13")

@@ -159,7 +159,7 @@ def test_a_fault_far_into_a_file_has_its_line(monkeypatch, fault, message):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "message"), [("ascii", "line 2: not in its"), ("zlib", "no known encoding")]
+    ("encoding", "message"), [("ascii", "line 2: not ASCII text"), ("zlib", "no known encoding")]
 )
 def test_a_wrong_encoding_is_refused(encoding, message):
     with pytest.raises(JLinkError, match=message):

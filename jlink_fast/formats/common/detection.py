@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common.cells import TITLE_LINES
-from jlink_fast.formats.common.encoding import NotUtf8Error, as_utf8, canonical_encoding
-from jlink_fast.formats.common.files import StrPath, decode, display_name, format_suffix, open_input
+from jlink_fast.formats.common.encoding import EncodingError, as_utf8, canonical_encoding, text_pieces
+from jlink_fast.formats.common.files import StrPath, display_name, format_suffix, open_input
 from jlink_fast.formats.common.headings import count_known
 from jlink_fast.formats.common.options import NO_OPTIONS, ReadOptions
 from jlink_fast.formats.common.xml_records import XmlRecords
@@ -114,14 +114,16 @@ def open_as_utf8(
 ) -> Iterator[io.BufferedReader]:
     """A file's bytes, recoded from the encoding that the user has named unless its format fixes another."""
     encoding = None if encoding is None else canonical_encoding(encoding)
-    try:
-        with open_input(path, on_read) as stream:
-            is_recoded = encoding and not _has_own_encoding(stream.peek(), path)
-            yield as_utf8(stream, display_name(path), encoding) if encoding and is_recoded else stream
-    except NotUtf8Error as error:
-        raise JLinkError(
-            f"{error}, or name its encoding with --encoding, such as cp1252 or utf-16"
-        ) from error
+    with open_input(path, on_read) as stream:
+        if _has_own_encoding(stream.peek(), path):
+            yield stream
+            return
+        try:
+            yield as_utf8(stream, display_name(path), encoding) if encoding else stream
+        except EncodingError as error:
+            raise JLinkError(
+                f"{error}, or name its encoding with --encoding, such as cp1252 or utf-16"
+            ) from error
 
 
 def _has_own_encoding(head: bytes, path: StrPath) -> bool:
@@ -168,7 +170,7 @@ def detect_format(head: bytes, path: StrPath, options: ReadOptions = NO_OPTIONS)
     if suffix in _XML_SUFFIXES:
         return XmlRecords(io.BytesIO(head), name).format()
     if b"\0" in head and found != "parquet":
-        decode(head, name)  # raises, with the line and the remedy
+        next(text_pieces(io.BytesIO(head), name))  # raises, with the line and the remedy
     if options.text_columns and found in (None, "text"):
         return "csv"
     if found is None:

@@ -1,8 +1,9 @@
-"""Bytes as text, a piece at a time, in the encoding that the user names."""
+"""The one decoder of all text input: bytes as text, a piece at a time."""
 
 import codecs
 import io
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, BinaryIO
 
 from jlink_fast.errors import JLinkError, UsageError
@@ -10,14 +11,8 @@ from jlink_fast.errors import JLinkError, UsageError
 BUFFER_BYTES = 1 << 16
 
 
-class NotUtf8Error(JLinkError):
+class EncodingError(JLinkError):
     """A separate class, so that a command with --encoding can suggest that option."""
-
-    def __init__(self, name: str, line: int, finding: str = "not UTF-8 text") -> None:
-        self.args = name, line, finding
-
-    def __str__(self) -> str:
-        return "{}, line {}: {}; save the file as UTF-8 text".format(*self.args)
 
 
 def canonical_encoding(encoding: str) -> str:
@@ -29,22 +24,24 @@ def canonical_encoding(encoding: str) -> str:
         ) from None
 
 
-def text_pieces(stream: BinaryIO, name: str, encoding: str = "utf-8") -> Iterator[str]:
+def text_pieces(stream: BinaryIO, name: str, encoding: str = "utf-8", stored: bytes = b"") -> Iterator[str]:
+    """`stored` has already been read from the stream."""
     decoder, line = codecs.getincrementaldecoder(encoding)(), 1
-    while True:
-        stored = stream.read(BUFFER_BYTES)
+
+    def refusal(lines_before: int, finding: str) -> EncodingError:
+        return EncodingError(f"{name}, line {line + lines_before}: {finding}; save the file as UTF-8 text")
+
+    for block in chain([stored] if stored else [], iter(lambda: stream.read(BUFFER_BYTES), b""), [b""]):
         try:
-            piece = decoder.decode(stored, final=not stored)
+            piece = decoder.decode(block, final=not block)
         except UnicodeError as error:
-            line += stored.count(b"\n", 0, getattr(error, "start", 0))
-            if encoding == "utf-8":
-                raise NotUtf8Error(name, line) from error
-            raise JLinkError(f"{name}, line {line}: not {encoding} text; check --encoding") from error
+            lines_before = block.count(b"\n", 0, getattr(error, "start", 0))
+            raise refusal(lines_before, f"not {encoding.upper()} text") from error
+        if "\0" in piece:
+            raise refusal(piece.count("\n", 0, piece.index("\0")), "binary data or UTF-16")
         line += piece.count("\n")
         if piece:
             yield piece
-        if not stored:
-            return
 
 
 def as_utf8(stream: BinaryIO, name: str, encoding: str) -> io.BufferedReader:

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,7 +14,7 @@ from isal import igzip, isal_zlib
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common import limits
-from jlink_fast.formats.common.encoding import BUFFER_BYTES, NotUtf8Error
+from jlink_fast.formats.common.encoding import BUFFER_BYTES, text_pieces
 
 StrPath = str | os.PathLike[str]
 
@@ -98,33 +99,24 @@ def check_readable(path: StrPath) -> None:
             pass
 
 
-def decode(data: bytes, name: str, first_line: int = 1) -> str:
-    """UTF-8 bytes as text, without a byte-order mark."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = first_line + error.object.count(b"\n", 0, error.start)
-        raise NotUtf8Error(name, line) from error
-    if "\0" in text:
-        line = first_line + text.count("\n", 0, text.index("\0"))
-        raise NotUtf8Error(name, line, "binary data or UTF-16")
-    return text
-
-
 def numbered_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
     """Each line without its LF or CRLF. Nothing else ends a line: abstracts hold U+2028."""
-    number = 1
-    while block := stream.read(BUFFER_BYTES) + stream.readline(limits.RECORD_BYTES + 1):
-        if len(block) - block.rfind(b"\n", 0, -1) - 1 > limits.RECORD_BYTES:
-            line = number + block.count(b"\n", 0, -1)
-            raise limits.over_limit(f"{name}, line {line}", "the line", limits.RECORD_BYTES)
-        # Concatenated files have a byte-order mark at the start of each.
-        text = decode(block, name, number).replace("\n\ufeff", "\n")
-        if "\n" not in text and "\r" in text.strip():
-            raise JLinkError(f"{name}, line {number}: lines end in CR alone; save the file with LF or CRLF")
-        lines = [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")]
-        yield from enumerate(lines, number)
-        number += len(lines)
+    number, size, unfinished = 1, 0, list[str]()
+    for piece in chain(text_pieces(stream, name), [""]):
+        finished, line_end, rest = piece.rpartition("\n")
+        if line_end or (size and not piece):
+            text = "".join([*unfinished, finished])
+            if number == 1 and not piece and "\r" in text.strip():
+                raise JLinkError(
+                    f"{name}, line {number}: lines end in CR alone; save the file with LF or CRLF"
+                )
+            # Concatenated files have a byte-order mark at the start of each.
+            lines = [line.removeprefix("\ufeff").rstrip("\r") for line in text.split("\n")]
+            yield from enumerate(lines, number)
+            number, size, unfinished = number + len(lines), 0, []
+        unfinished.append(rest)
+        if (size := size + len(rest)) > limits.RECORD_BYTES:
+            raise limits.over_limit(f"{name}, line {number}", "the line", limits.RECORD_BYTES)
 
 
 def filled_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str]]:

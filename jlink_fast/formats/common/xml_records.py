@@ -10,7 +10,7 @@ from lxml import etree
 
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.common import limits
-from jlink_fast.formats.common.encoding import canonical_encoding
+from jlink_fast.formats.common.encoding import canonical_encoding, text_pieces
 from jlink_fast.formats.common.files import malformed
 
 BLOCK_BYTES = 1 << 23
@@ -54,7 +54,7 @@ class XmlRecords:
     def __init__(self, stream: BinaryIO, name: str) -> None:
         self._name = name
         self._stream = stream
-        self._decoder: codecs.IncrementalDecoder | None = None
+        self._pieces: Iterator[str] | None = None  # if the file is not in UTF-8
         opening = self._choose_decoder(stream.read(_OPENING_BYTES))
         prologue: Any = _PROLOGUE.match(opening)
         root = _ROOT.match(opening, prologue.end())
@@ -215,29 +215,15 @@ class XmlRecords:
             raise JLinkError(
                 f"{self._name}, line 1: {encoding[:40]!r} is no known encoding; save the file as UTF-8"
             ) from None
-        self._encoding, self._decoded_lines = encoding, 0
-        if encoding != "utf-8":
-            self._decoder = codecs.getincrementaldecoder(encoding)()
-        return self._to_utf8(opening)
+        if encoding == "utf-8":
+            return opening
+        self._pieces = text_pieces(self._stream, self._name, encoding, opening)
+        return self._read(_OPENING_BYTES)
 
     def _read(self, size: int) -> bytes:
-        while stored := self._stream.read(size):
-            if chunk := self._to_utf8(stored):
-                return chunk
-        return self._to_utf8(b"")
-
-    def _to_utf8(self, stored: bytes) -> bytes:
-        if self._decoder is None:
-            return stored
-        try:
-            chunk = self._decoder.decode(stored, final=not stored).encode()
-        except UnicodeError as error:
-            line = 1 + self._decoded_lines + stored.count(b"\n", 0, getattr(error, "start", 0))
-            raise JLinkError(
-                f"{self._name}, line {line}: not in its encoding, {self._encoding}; save the file as UTF-8"
-            ) from error
-        self._decoded_lines += chunk.count(b"\n")
-        return chunk
+        if self._pieces is None:
+            return self._stream.read(size)
+        return next(self._pieces, "").encode(errors="surrogatepass")  # left in, for the parser to report
 
     def _malformed(self, line: int, reason: str) -> JLinkError:
         return malformed_xml(f"{self._name}, line {line}", reason)

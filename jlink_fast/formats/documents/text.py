@@ -1,5 +1,6 @@
 """Plain text: one file is one document."""
 
+import io
 import logging
 import re
 from collections import Counter
@@ -8,7 +9,7 @@ from typing import BinaryIO
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common import limits
 from jlink_fast.formats.common.document import Document
-from jlink_fast.formats.common.files import decode
+from jlink_fast.formats.common.encoding import text_pieces
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,12 @@ def read_document(stream: BinaryIO, name: str, doc_id: str) -> Document:
     data = stream.read(limits.DOCUMENT_BYTES + 1)
     if len(data) > limits.DOCUMENT_BYTES:
         raise limits.over_limit(name, "the document", limits.DOCUMENT_BYTES)
-    text = decode(data, name).replace("\r\n", "\n").replace("\r", "\n")
+    text = (
+        "".join(text_pieces(io.BytesIO(data), name))
+        .removeprefix("\ufeff")
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+    )
     if not text.strip():
         raise JLinkError(f"{name}: there is no text; give some, or leave this input out")
     if _is_list_of_records(text):
