@@ -4,12 +4,13 @@ Weights mean something only under these rules, so a model stores them. A change 
 then leaves every stored model as it was.
 """
 
+import tomllib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
 
 # The kinds of type. A plain type has only names; the others bring code of their own, in `kinds/`.
 PLAIN, GENE, SPECIES, CELL_LINE, VARIANT = KINDS = "plain", "gene", "species", "cell line", "variant"
-LATEST_TOKENISER = 2
 MAX_SPECIES_GROUPS = 31  # a set of them is the bits of an int32
 
 
@@ -99,20 +100,16 @@ class Thresholds(NamedTuple):
 
 
 class Methods(NamedTuple):
-    """Steps that models of format 1 lack."""
+    """Steps that the J-Link paper lacks."""
 
     definitions_win: bool  # a defined short form takes its long form's row, or has none
-    weighs_splits: (
-        bool  # whether the weights choose between a clean split and a corpus's link, or a rule does
-    )
     number_agrees: bool  # a plural is not linked to a singular name if the vocabulary has the plural too
-    # Genes of these taxa are candidates everywhere, and others only where their species is named. If there
-    # are none, every gene is a candidate everywhere.
+    # Genes of these taxa are candidates everywhere, and others only where their species is named. If the
+    # model has no such gene, all its taxa count as usual.
     usual_taxa: tuple[Annotated[int, Range(1, 2**31 - 1)], ...]
 
 
 class Rules(NamedTuple):
-    tokeniser: Annotated[int, Range(1, 10**6)]
     scope: Scope
     methods: Methods
     thresholds: Thresholds
@@ -127,11 +124,14 @@ class LaterRuleError(ValueError):
     """Something that only a later release knows."""
 
 
+def default_rules() -> dict[str, Any]:
+    """As a manifest stores them."""
+    return tomllib.loads(Path(__file__).with_name("default-rules.toml").read_text(encoding="utf-8"))
+
+
 def parse_rules(stored: Mapping[str, Any]) -> Rules:
     """From a manifest. Kernels have no bounds checks, so every value is checked here."""
     rules: Rules = _parse(Rules, {name: stored.get(name) for name in Rules._fields}, "")
-    if rules.tokeniser > LATEST_TOKENISER:
-        raise LaterRuleError(f"tokeniser {rules.tokeniser}")
     if len(rules.words.species) > MAX_SPECIES_GROUPS:
         raise UnsoundRuleError(f"its setting words.species has over {MAX_SPECIES_GROUPS} groups")
     return rules

@@ -20,7 +20,7 @@ from jlink_fast.text.tokenise import EDGE, tokenise
 from jlink_fast.text.words import empty_word_table
 from jlink_fast.training.settings import RULES
 
-LANGUAGE = build_language(RULES.tokeniser, RULES.words)
+LANGUAGE = build_language(RULES.words)
 
 
 def buffers(texts):

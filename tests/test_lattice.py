@@ -125,19 +125,8 @@ class TestCoordinations:
         own = splits(world_annotator, "Il6 and Tnf", "Gene")
         assert sorted(map(sorted, own)) == [["IL6", "TNF"], ["Il6", "Tnf"]]
 
-    def test_in_format_1_a_clean_split_has_no_rival_but_a_listed_name(self, saved):
-        name = "ovarian and lung cancer"
-        assert [way for way, _ in candidates_of(jlink_fast.load(FOLDER), name, "Disease")] == [
-            "unlinked",
-            "split",
-        ]
-        listed = jlink_fast.load(FOLDER, vocab={"Disease": saved("names.tsv", f"OWN:1\t{name}\n")})
-        assert {way for way, _ in candidates_of(listed, name, "Disease")} >= {"exact", "split"}
-
 
 class TestLists:
-    """Format 1 stretches a span by rule, before any weight is applied."""
-
     @pytest.mark.parametrize(
         ("words", "span"),
         [
@@ -157,7 +146,8 @@ class TestLists:
     )
     def test_a_span_covers_its_list_if_every_item_is_a_name(self, words, span):
         first_item = words.replace(",", " ").split()[0]
-        assert spans_after_lists(jlink_fast.load(FOLDER), f"Then {words}", first_item, "Gene") == [span]
+        spans = spans_after_lists(jlink_fast.load(FOLDER), f"Then {words}", first_item, "Gene")
+        assert set(spans) == {first_item, span}
 
     def test_a_list_gives_a_row_for_each_item(self):
         rows = found(jlink_fast.load(FOLDER, species=HUMAN), "Levels of CASP1, 4 and 7 rose.")

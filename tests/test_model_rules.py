@@ -45,10 +45,10 @@ def test_a_new_model_stores_every_rule(model):
 
 def test_other_defaults_leave_a_stored_model_as_it_was(world_model, world_annotator, monkeypatch):
     old_rows = jlink_fast.load(FOLDER).annotate(TEXTS)
-    other = migration.format_1_rules()
+    other = migration.default_rules()
     other["words"] |= {"conjunctions": ["nor"], "species": other["words"]["species"][2:]}
     words = settings.RULES.words._replace(conjunctions=("nor",), species=settings.RULES.words.species[2:])
-    monkeypatch.setattr(migration, "format_1_rules", lambda: other)
+    monkeypatch.setattr(migration, "default_rules", lambda: other)
     monkeypatch.setattr(settings, "RULES", settings.RULES._replace(words=words))
     assert jlink_fast.load(world_model).annotate(TEXTS) == world_annotator.annotate(TEXTS)
     # The change is one that matters: a model that takes its rules from the code gives other rows.

@@ -83,11 +83,6 @@ def test_a_wrong_table_is_refused(model, table):
     assert_refused(model, "its table counts is missing or malformed")
 
 
-def test_a_later_tokeniser_is_refused(model):
-    repack(model, {"tokeniser": 99})
-    assert_refused(model, "needs tokeniser 99")
-
-
 def test_a_later_releases_setting_is_refused(model):
     repack(model, {"scope": read_model(model).info()["scope"] | {"sees_further": True}})
     assert_refused(model, "release")

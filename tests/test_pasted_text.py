@@ -58,6 +58,10 @@ def test_pasting_changes_no_concept_and_offsets_quote_the_given_text(wide_annota
     ("given", "expected"),
     [
         ("H<SUB>2</SUB>O", "H2O"),
+        ("CO<jats:sub>2</jats:sub> and <scp>l</scp>-dopa", "CO2 and l-dopa"),
+        ("O_SCPLOWLC_SCPLOW-dopa", "L-dopa"),
+        ("FindingsO_LIGoutC_LIO_LIDNAC_LI", "Findings\tGout\t\tDNA\t"),
+        ("PRO_LINE and O_FIG", "PRO_LINE and O_FIG"),
         ("IL-6<sup>12</sup>", "IL-6 12"),
         ("Crohn&rsquo;s &beta; &#x3B1; &#946; &amp;lt;", "Crohn’s β α β &lt;"),
         ("cis-\r\n  platin", "cisplatin"),

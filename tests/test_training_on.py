@@ -6,6 +6,7 @@ import random
 
 import pyarrow as pa
 import pytest
+from model_fixture import FOLDER
 from wide_world import sample_texts
 from world import found, pubtator, vocabulary_table
 
@@ -13,7 +14,7 @@ import jlink_fast
 from jlink_fast.annotator import Annotator
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.lexicon.counts import COUNTS, NAME_ANNOTATED
-from jlink_fast.model.store import pack_model, read_model, read_table
+from jlink_fast.model.store import FORMAT_VERSION, pack_model, read_model, read_table
 from jlink_fast.model.taught import TAUGHT
 
 PAIN, MIGRAINE, ASPIRIN, WARFARIN = "MESH:D010146", "MESH:D008881", "MESH:D001241", "MESH:D014859"
@@ -177,11 +178,10 @@ class TestRefusals:
         with pytest.raises(JLinkError, match=r"it has Tissue.*--vocab"):
             trained_on("The <heart|Tissue|T:1> beat.")
 
-    def test_a_model_of_format_1(self, trained_on, world_model, tmp_path):
-        model = read_model(world_model)
-        pack_model(model.info() | {"format_version": 1}, {}, base=model).save(tmp_path / "old")
-        with pytest.raises(JLinkError, match="format 1 cannot be trained on"):
-            trained_on("She had <gout|Disease|D008881>.", start=tmp_path / "old")
+    def test_a_model_of_format_1(self, trained_on):
+        annotator = Annotator(trained_on("She had <wobbles|Disease|D008881>.", start=FOLDER))
+        assert annotator.info()["format_version"] == FORMAT_VERSION
+        assert found(annotator, "He had wobbles.") == [("wobbles", "MESH:D008881")]
 
     @pytest.mark.parametrize("later", [[["Disease"]], [[]], "Tissue", [["Tissue"], ["Tissue"]]])
     def test_later_types_are_checked(self, with_tissues, later):

@@ -15,7 +15,6 @@ from jlink_fast.lattice.candidates import (
     has_clean_split,
     is_repeat,
     keep_best_endings,
-    keep_only_splits,
     key_without_brackets,
     offer_hits,
     offer_name,
@@ -79,7 +78,6 @@ def list_options(
             taxa=taxa,
             usual_taxa=genes.usual_taxa,
             finds_more=rules.scope.finds_more,
-            weighs_splits=rules.methods.weighs_splits,
             number_agrees=rules.methods.number_agrees,
             definitions_win=rules.methods.definitions_win,
             thresholds=rules.thresholds,
@@ -158,7 +156,7 @@ def _offer_candidates(
     offers.counts[IS_LISTED] = is_either(source, SYNONYM, PREFERRED)
     offers.counts[FORM] = written_form(text, int64(origin.first), int64(origin.last))
     # A gene's name may be one that only an unnamed species has. A second round offers those.
-    for all_taxa in range(2 if kind.is_gene and len(offers.usual_taxa) else 1):
+    for all_taxa in range(1 + kind.is_gene):
         offers.counts[ALL_TAXA] = all_taxa
         if offers.counts[OPTIONS] == first:
             _offer_names(text, dictionary, bags, offers, span, origin, is_name)
@@ -177,9 +175,6 @@ def _offer_candidates(
             if may_be_of(offers, span, taxon) and (taxon != ANY_TAXON) == kind.is_gene:
                 offer_split(text, dictionary, bags, offers, origin, int64(taxon), items)
         span.has_clean_split = has_clean_split(offers, first)
-        if span.has_clean_split and not offers.weighs_splits:
-            keep_only_splits(offers, first)
-            return
     if not is_matched and origin.words > 1 and not kind.is_cell_line:
         offer_swaps(text, dictionary, bags, offers, span, origin)
     if origin.query != MISSING:

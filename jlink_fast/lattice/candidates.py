@@ -107,13 +107,6 @@ def has_clean_split(offers: Offers, first: int) -> bool:
 
 
 @subroutine
-def keep_only_splits(offers: Offers, first: int) -> None:
-    for option in offers.options[first : offers.counts[OPTIONS]]:
-        option.is_dropped = option.way != SPLIT
-    remove_dropped(offers, first)
-
-
-@subroutine
 def keep_best_endings(offers: Offers, first: int) -> None:
     """A class is not its member: "pyridines" and "pyridine" have one stem, but MeSH has a concept for each.
 

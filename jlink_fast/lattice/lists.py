@@ -37,8 +37,6 @@ def with_lists(text: Text, index: Index, thresholds: Thresholds, proposals: np.n
     arguments = text, index.dictionary, index.bags, thresholds
     starts, places = np.empty(len(proposals), PROPOSAL), np.empty(len(proposals), np.int64)
     count = _extend_lists(*arguments, proposals, starts, places)
-    if not thresholds.list_discount:
-        return proposals
     proposals = inserted(proposals, places[:count], starts[:count])
     leading, places = np.empty(len(proposals), PROPOSAL), np.empty(len(proposals), np.int64)
     count = _list_modifiers(*arguments, proposals, leading, places)
@@ -96,7 +94,7 @@ def _extend_lists(
                     starts[count].probability *= thresholds.list_discount
                     starts[count].list_role, count = LIST_START, count + 1
                     proposal.last, proposal.match = token, MISSING
-                    proposal.list_role = WHOLE_LIST * (thresholds.list_discount > 0)
+                    proposal.list_role = WHOLE_LIST
                     _merge_equal(proposals, number)
                 break
     return count

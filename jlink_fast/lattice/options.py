@@ -105,7 +105,6 @@ class Offers(NamedTuple):
     taxa: np.ndarray  # [document, bit]: the species that each document names
     usual_taxa: np.ndarray
     finds_more: bool  # whether coordinations are split and parents offered, which the J-Link paper does not
-    weighs_splits: bool
     number_agrees: bool
     definitions_win: bool
     thresholds: Thresholds
@@ -164,8 +163,6 @@ def offer_concept(offers: Offers, span: Record, concept: int, taxon: int, way: i
 @helper
 def may_be_of(offers: Offers, span: Record, taxon: int) -> bool:
     """Whether a concept of the taxon can be the span's candidate."""
-    if len(offers.usual_taxa) == 0:
-        return is_either(span.taxon, ANY_TAXON, taxon)
     return is_either(taxon, ANY_TAXON, span.taxon) or _is_in_play(offers, int64(span.document), int64(taxon))
 
 

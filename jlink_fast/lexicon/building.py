@@ -70,7 +70,7 @@ def build_empty_index(
     With `counts_all`, every name has room for counts, and not only those that `counts` has.
     """
     types, concepts = list(vocabularies), list_concepts(vocabularies)
-    language, thresholds = build_language(rules.tokeniser, rules.words), rules.thresholds
+    language, thresholds = build_language(rules.words), rules.thresholds
     rows = gather_rows(vocabularies, kinds, concepts, counts, language, thresholds)
     lexicon = _number_terms(
         rows.names, counts["text"].filter(counted.is_kind(counts, *counted.WORD_KINDS)).unique()

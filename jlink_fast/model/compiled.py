@@ -35,7 +35,6 @@ from jlink_fast.templates.weight_table import WeightTable
 logger = logging.getLogger(__name__)
 
 _MIN_NAMES_TO_CACHE = 5000  # a smaller index is built in less time than it takes to say so
-_FORMAT_1_COLUMNS = 7  # of the calibration
 _LEARNED_TABLES = ("counts", "knowledge", "proposer", "joint", "calibration")  # of each group of types
 
 
@@ -134,7 +133,7 @@ def _compile_trained(model: Model, numbers: range) -> _Trained:
     parameters = weights.compile_parameters(
         read_table(model, learned_table("proposer", numbers), weights.PROPOSER),
         read_table(model, learned_table("joint", numbers), weights.JOINT),
-        _read_calibration(model, numbers),
+        read_table(model, learned_table("calibration", numbers), weights.CALIBRATION),
         types[numbers.start : numbers.stop],
     )
     vocabularies = {types[number]: read_vocabulary_of(model, number) for number in numbers}
@@ -161,17 +160,6 @@ def _compile_added(model: Model, numbers: range) -> _Added:
     return _Added(
         index, genes, weights.compile_joint(read_table(model, "shared", weights.JOINT), [weights.EVERY_TYPE])
     )
-
-
-def _read_calibration(model: Model, numbers: range) -> pa.Table:
-    """Format 1 lacks the later kinds of evidence, which then weigh nothing."""
-    stored = pa.schema(
-        list(weights.CALIBRATION)[: _FORMAT_1_COLUMNS if model.info()["format_version"] == 1 else None]
-    )
-    table = read_table(model, learned_table("calibration", numbers), stored)
-    for field in list(weights.CALIBRATION)[len(stored) :]:
-        table = table.append_column(field, [np.zeros(len(table), np.float32)])
-    return table
 
 
 def _read_counts(model: Model, numbers: range) -> pa.Table:

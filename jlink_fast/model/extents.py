@@ -8,12 +8,11 @@ from jlink_fast.lexicon.index import Index
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.instructions import LOOKAHEAD, load_eight
 from jlink_fast.runtime.jit import Record, boolean, helper, int64, kernel, record, subroutine
-from jlink_fast.text.pasted import given_position
+from jlink_fast.text.pasted import MAX_TAG_BYTES, given_position
 from jlink_fast.text.tokenise import Text, count_unmatched, prefetch_token, prefetch_word
 from jlink_fast.text.words import is_closing, is_opening
 
 _EACH_BYTE = np.uint64(0x0101010101010101)
-_MAX_TAG_BYTES = 11
 _MAX_ELEMENTS_OF_AN_ION = 2  # before its first digit, as in "NH4+". "HIV+" is spelled in elements by chance.
 
 EXTENT = record(start=np.int64, end=np.int64, start_char=np.int32, end_char=np.int32)
@@ -25,13 +24,12 @@ def _measure_extents(
     offsets: np.ndarray,
     text: Text,
     dictionary: Dictionary,
-    takes_charge: bool,
     spans: np.ndarray,
     extents: np.ndarray,
 ) -> None:
     """Byte and code-point offsets. A span takes in the brackets that it needs: "[3H]-naloxone".
 
-    With `takes_charge`, an ion's sign belongs to its mention, as in "Ca2+".
+    An ion's sign belongs to its mention, as in "Ca2+".
     """
     document, position, characters = MISSING, 0, 0
     for number, span in enumerate(spans):
@@ -39,7 +37,7 @@ def _measure_extents(
         prefetch_word(text, int64(spans[min(number + LOOKAHEAD // 2, len(spans) - 1)].first))
         start, end = int64(text.tokens[span.first].start), int64(text.tokens[span.last].end)
         kind = dictionary.types[span.type]
-        if takes_charge and not (kind.is_gene or kind.is_variant or kind.is_species or kind.is_cell_line):
+        if not (kind.is_gene or kind.is_variant or kind.is_species or kind.is_cell_line):
             end += _is_charge(text, span)
         cleaned_size = end - start
         start = given_position(text.edits, start, boolean(False))
@@ -98,13 +96,13 @@ def _with_whole_tags(data: np.ndarray, start: int, end: int, low: int, high: int
             opened = max(opened - 1, 0) if is_closing_tag else opened + 1
     while opened and end + 1 < high and data[end] == ord("<") and data[end + 1] == ord("/"):
         opened -= 1
-        for position in range(end, min(end + _MAX_TAG_BYTES, high)):
+        for position in range(end, min(end + MAX_TAG_BYTES, high)):
             if data[position] == ord(">"):
                 end = position + 1
                 break
     while closed and start > low and data[start - 1] == ord(">"):
         closed -= 1
-        for position in range(start - 1, max(start - _MAX_TAG_BYTES, low) - 1, -1):
+        for position in range(start - 1, max(start - MAX_TAG_BYTES, low) - 1, -1):
             if data[position] == ord("<"):
                 start = position
                 break
@@ -116,5 +114,5 @@ def extents_of(
 ) -> np.ndarray:
     """`mentions` are MENTION records."""
     extents = np.empty(len(mentions), EXTENT)
-    _measure_extents(data, offsets, text, index.dictionary, index.language.version > 1, mentions, extents)
+    _measure_extents(data, offsets, text, index.dictionary, mentions, extents)
     return extents

@@ -94,7 +94,6 @@ def scene_of(text: Text, grounds: Grounds, lattice: Lattice) -> Scene:
         genes,
         lattice.spans,
         lattice.options,
-        rules.methods.weighs_splits,
         rules.scope.longest_context,
     )
 

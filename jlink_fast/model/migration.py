@@ -1,25 +1,31 @@
-"""Reading the manifests of earlier formats as the current one.
+"""Converting the manifests of earlier formats, so that every model runs on the one engine.
 
 The stored manifest is never rewritten, because datasets know their model by the hash of it.
 """
 
-import tomllib
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from jlink_fast.rules import GENE, PLAIN
+from jlink_fast.model.store import FORMAT_VERSION
+from jlink_fast.rules import GENE, PLAIN, default_rules
+
+# Format 1 stored no word lists or thresholds, and takes the default ones. Its weights were learned for short
+# forms that decide for themselves, though, and it would lose rows if their long forms decided.
+_FORMAT_1_METHODS = {"definitions_win": False}
 
 
-def format_1_rules() -> dict[str, Any]:
-    """The word lists and thresholds, which format 1 left to the code."""
-    return tomllib.loads(Path(__file__).with_name("format-1.toml").read_text(encoding="utf-8"))
-
-
-def migrated(manifest: Mapping[str, Any]) -> Mapping[str, Any]:
-    if manifest["format_version"] > 1:
-        return manifest
-    # Format 1 took any type with taxa for genes.
-    genes = {each["type"] for each in manifest["vocabularies"] + manifest["additions"] if each["taxa"]}
-    kinds = {name: GENE if name in genes else PLAIN for name in manifest["types"]}
-    return {**manifest, **format_1_rules(), "kinds": kinds}
+def migrated(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    """The manifest as today's format would have it."""
+    facts = dict(manifest)
+    if facts["format_version"] == FORMAT_VERSION:
+        return facts
+    if facts["format_version"] == 1:
+        # It took any type with taxa for genes, and gave all its types by default.
+        genes = {each["type"] for each in facts["vocabularies"] + facts["additions"] if each["taxa"]}
+        facts["kinds"] = {name: GENE if name in genes else PLAIN for name in facts["types"]}
+        facts |= {"default_types": list(facts["types"]), "methods": _FORMAT_1_METHODS}
+    for group, defaults in default_rules().items():
+        stored = facts.get(group, {})
+        facts[group] = {name: stored.get(name, value) for name, value in defaults.items()}
+    del facts["tokeniser"]
+    return facts | {"format_version": FORMAT_VERSION}

@@ -29,8 +29,8 @@ def read_settings(model: Model) -> tuple[Rules, dict[str, str]]:
 
 
 def default_types(facts: Mapping[str, Any]) -> list[str]:
-    """The types that a model gives when none is asked for. Format 1 gives them all."""
-    return list(facts.get("default_types", facts["types"]))
+    """The types that a model gives when none is asked for."""
+    return list(migrated(facts)["default_types"])
 
 
 def trained_groups(facts: Mapping[str, Any]) -> list[range]:
@@ -58,7 +58,7 @@ def _check_types(facts: Any) -> None:
     are_lists = isinstance(groups, list) and all(isinstance(group, list) and group for group in groups)
     if not (are_lists and len(later) < len(trained) and later == trained[len(trained) - len(later) :]):
         raise UnsoundRuleError("its later types are not the last of its trained types")
-    usual = facts.get("default_types", types)
+    usual = facts["default_types"]
     if not (isinstance(usual, list) and usual and all(name in types for name in usual)):
         raise UnsoundRuleError("its default types are not among its types")
     for name in types:

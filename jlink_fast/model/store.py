@@ -14,7 +14,7 @@ from jlink_fast.atomic import writing_whole
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.common.files import StrPath
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DEFAULT_FOLDER = Path(__file__).parent / "default"
 _MANIFEST = "manifest.json"
 _REMEDY = "copy or train the model again"
@@ -88,9 +88,19 @@ def read_table(model: Model, name: str, schema: pa.Schema) -> pa.Table:
     try:
         table = pq.ParquetFile(pa.BufferReader(model._files[f"{name}.parquet"])).read()
         table.validate(full=True)
+        if model._manifest["format_version"] < FORMAT_VERSION:
+            table = _with_later_columns(table, schema)
         return table.cast(schema)
     except (KeyError, ValueError, OSError, pa.ArrowException) as error:
         raise damaged(model, f"its table {name} is missing or malformed") from error
+
+
+def _with_later_columns(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """Later formats only append columns. A weight that a model never learned is 0, and the rest is null."""
+    for field in list(schema)[table.num_columns :]:
+        missing = pa.scalar(0 if pa.types.is_floating(field.type) else None, field.type)
+        table = table.append_column(field, [pa.repeat(missing, len(table))])
+    return table
 
 
 def damaged(model: Model, reason: str) -> JLinkError:

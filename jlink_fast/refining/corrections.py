@@ -43,7 +43,7 @@ class Corrector:
 
     def __init__(self, corrections: Corrections, catalogue: Catalogue) -> None:
         self.corrections = corrections
-        self._language = build_language(catalogue.rules.tokeniser, catalogue.rules.words)
+        self._language = build_language(catalogue.rules.words)
         self._targets = pa.Table.from_pylist(_find_targets(corrections, catalogue), _LINKED)
         texts = pa.array([row.text for row in corrections.rows], pa.string())
         self.is_link = np.array([row.action == LINK for row in corrections.rows], np.bool_)

@@ -1,7 +1,6 @@
 """Dictionary lookup: whether the span is a name, and how each concept was found for it."""
 
-from jlink_fast.lattice.options import EXACT, NO_CONCEPT, PARENT, RETRIEVED, SPLIT
-from jlink_fast.lexicon.dictionary import PREFERRED
+from jlink_fast.lattice.options import NO_CONCEPT, PARENT, RETRIEVED
 from jlink_fast.runtime.jit import Record, helper, int64, is_either
 from jlink_fast.templates.features import Sink, emit
 from jlink_fast.templates.levels import name_level
@@ -31,9 +30,6 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
         emit(sink, owner, NO_LINK, option.way, best_way, span.is_acronym)
         return
     emit(sink, owner, WAY, option.way, option.source, option.is_inherited)
-    # Models whose splits are decided by rule were trained to take a split of names for an exact name.
-    if option.way == SPLIT and option.split_shortfall == 0 and not scene.weighs_splits:
-        emit(sink, owner, WAY, EXACT, PREFERRED, option.is_inherited)
     emit(sink, owner, RANK, option.way, min(option.rank, 4))
     if is_either(option.way, RETRIEVED, PARENT):
         for level in range(6, int(10 * option.similarity) + 1):

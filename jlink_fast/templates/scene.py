@@ -20,7 +20,6 @@ class Scene(NamedTuple):
     genes: Genes
     spans: np.ndarray
     options: np.ndarray
-    weighs_splits: bool
     longest_context: int  # longer n-grams are not looked at, as the model has no weights for them
 
 

@@ -47,7 +47,7 @@ def _case(scene: Scene, span: Record) -> int:
 @helper
 def _taxon_class(scene: Scene, option: Record) -> int:
     """Unusual species share their weights, so that one which is added later has some."""
-    is_usual = len(scene.genes.usual_taxa) == 0
+    is_usual = False
     for usual in scene.genes.usual_taxa:
         is_usual |= usual == option.taxon
     return int64(option.taxon) if is_usual else 0

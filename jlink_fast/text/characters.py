@@ -36,9 +36,8 @@ class Character(NamedTuple):
 
 
 @functools.cache
-def character_table(tokeniser: int) -> np.ndarray:
-    meant = _LOOK_ALIKES if tokeniser > 1 else {}
-    described = (_describe(chr(meant.get(code_point, code_point))) for code_point in range(_TABLE_SIZE))
+def character_table() -> np.ndarray:
+    described = (_describe(chr(code_point).translate(_LOOK_ALIKES)) for code_point in range(_TABLE_SIZE))
     rows = [(int.from_bytes(cleaned.encode(), "little"), kind) for kind, cleaned in described]
     rows[-1] = (ord("?"), PUNCTUATION)
     return frozen(np.array(rows, CHARACTER))

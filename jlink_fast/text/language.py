@@ -24,7 +24,6 @@ STOP, ELEMENT, SPECIES_IN_CAPITALS, COLLECTIVE, SAID_OF_GENES, INLINE_TAG, CELL_
 
 @by_reference
 class Language(NamedTuple):
-    version: int  # of the tokeniser
     characters: np.ndarray
     cues: np.ndarray  # a word's key -> its cue
     lists: np.ndarray  # a word's key -> the lists that it is in
@@ -32,7 +31,7 @@ class Language(NamedTuple):
 
 
 @functools.cache
-def build_language(version: int, words: Words) -> Language:
+def build_language(words: Words) -> Language:
     classes = {
         CONJUNCTION: words.conjunctions,
         INTERACTION: words.interactions,
@@ -56,7 +55,7 @@ def build_language(version: int, words: Words) -> Language:
             lists[word] |= bit
     cues = {word: cue for cue, own in classes.items() for word in own}
     entities = name2codepoint | {"apos": ord("'")}
-    return Language(version, character_table(version), *map(_tabulate, (cues, lists, entities)))
+    return Language(character_table(), *map(_tabulate, (cues, lists, entities)))
 
 
 def _tabulate(values: Mapping[str, int]) -> np.ndarray:

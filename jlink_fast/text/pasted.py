@@ -1,4 +1,4 @@
-"""Undoing what pasting does to a text: inline markup, HTML entities, and words broken at a line's end.
+"""Undoing what pasting does to a text: markup, HTML entities, and words broken at a line's end.
 
 Tokens index the cleaned bytes. The list of edits leads back to the text that the user gave.
 """
@@ -30,6 +30,12 @@ from jlink_fast.text.words import WordTable, add_word, empty_word_table
 EDIT = record(start=np.int64, end=np.int64, given_end=np.int64)
 _NOTHING, _BREAK = -1, -2  # in place of a code point. A break may be within a word, or between two.
 _MAX_NAME_BYTES, _MAX_WORD_BYTES = 8, 64
+MAX_TAG_BYTES = 16
+# bioRxiv writes markup as "O_LI...C_LI". The first two codes are small capitals, and the rest are blocks.
+_CODE_NAMES = b"SCPLOW SCPCAP LI ST_ABS FIG TBL TEXTBOX QD FD".split()
+_CODES = np.array([list(name.ljust(8, b"\0")) for name in _CODE_NAMES], np.uint8)
+_INLINE_CODES = 2
+_IS_SIGN = np.isin(np.arange(256), list(b"<&_\n"))
 _EACH_BYTE, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 
 
@@ -41,9 +47,7 @@ class Cleaned(NamedTuple):
 
 def clean_text(data: np.ndarray, offsets: np.ndarray, language: Language, stems: np.ndarray) -> Cleaned:
     """`stems` is a table of the known stems, which tells a broken word from two hyphenated ones."""
-    found = np.empty(0, _CHANGE)
-    if language.version > 1:
-        found = collect(_find_changes, _CHANGE, len(offsets), data, offsets, language)
+    found = collect(_find_changes, _CHANGE, len(offsets), data, offsets, language)
     if (found["code_point"] == _BREAK).any():  # which is rare, and whose kernel is slow to compile
         found = found[: _keep_broken_words(data, offsets, language, stems, empty_word_table(32), found)]
     if not len(found):
@@ -69,7 +73,7 @@ def _find_changes(
     count = 0
     for document in range(len(offsets) - 1):
         first, last = offsets[document], offsets[document + 1]
-        position = _next_sign(data, first, last)
+        position, codes, done = _next_sign(data, first, last), MISSING, first
         while position < last:
             start, end, code_point = position, position, _NOTHING
             if data[position] == ord("<"):
@@ -78,13 +82,20 @@ def _find_changes(
                     code_point = ord(" ")  # "IL-6<sup>12</sup>" cites reference 12
             elif data[position] == ord("&"):
                 end, code_point = _read_entity(data, position, last, language)
+            elif data[position] == ord("_"):
+                code, code_end = _read_code(data, done, position, last)
+                if code != MISSING and codes == MISSING:
+                    codes = _paired_codes(data, first, last)
+                if code != MISSING and codes >> code & 1:
+                    start, end = position - 1, code_end
+                    code_point = _NOTHING if code < _INLINE_CODES else ord("\t")
             else:
                 (start, end), code_point = _find_break(data, first, position, last), _BREAK
             if end > start:
                 if count == len(changes):
                     return FULL
                 changes[count].start, changes[count].end, changes[count].code_point = start, end, code_point
-                count += 1
+                count, done = count + 1, end
             position = _next_sign(data, max(end, position + 1), last)
     return count
 
@@ -124,12 +135,11 @@ def _holds(eight: Key, byte: int) -> Key:
 def _next_sign(data: np.ndarray, position: int, end: int) -> int:
     while position + 8 <= end:
         eight = load_eight(data, position)
-        if _holds(eight, int64(ord("<"))) | _holds(eight, int64(ord("&"))) | _holds(eight, int64(ord("\n"))):
+        markup = _holds(eight, int64(ord("<"))) | _holds(eight, int64(ord("&")))
+        if markup | _holds(eight, int64(ord("_"))) | _holds(eight, int64(ord("\n"))):
             break
         position += 8
-    while position < end and not (
-        is_either(int64(data[position]), ord("<"), ord("&")) or data[position] == ord("\n")
-    ):
+    while position < end and not _IS_SIGN[data[position]]:
         position += 1
     return position
 
@@ -149,10 +159,41 @@ def _skip_tag(data: np.ndarray, start: int, end: int, language: Language) -> int
     """The end of an inline tag without attributes; or `start`, if none is here."""
     position, name = start + 1, ZERO
     position += position < end and data[position] == ord("/")
-    while position < min(end, start + _MAX_NAME_BYTES + 2) and _is_small(data[position] | 0x20):
-        name, position = name * BYTE_BASE + np.uint64(data[position] | 0x20), position + 1
+    while position < min(end, start + MAX_TAG_BYTES - 1):
+        if data[position] == ord(":"):  # the end of a namespace, as in "<jats:sub>"
+            name = ZERO
+        elif _is_small(data[position] | 0x20):
+            name = name * BYTE_BASE + np.uint64(data[position] | 0x20)
+        else:
+            break
+        position += 1
     is_tag = position < end and data[position] == ord(">") and lists_of(language, mix(name)) & INLINE_TAG != 0
     return position + 1 if is_tag else start
+
+
+@subroutine
+def _read_code(data: np.ndarray, first: int, underscore: int, last: int) -> tuple[int, int]:
+    """The number of the bioRxiv code whose first underscore this is, or MISSING; and the code's end."""
+    if underscore > first and is_either(int64(data[underscore - 1]), ord("O"), ord("C")):
+        for code in range(len(_CODES)):
+            end = underscore + 1
+            while end < last and 0 < _CODES[code, end - underscore - 1] == data[end]:
+                end += 1
+            if not _CODES[code, end - underscore - 1]:
+                return code, end
+    return MISSING, underscore
+
+
+@subroutine
+def _paired_codes(data: np.ndarray, first: int, last: int) -> int:
+    """A bit for each code that the document both opens and closes. "PRO_LINE" alone holds none."""
+    opened = closed = 0
+    for position in range(first, last):
+        code = _read_code(data, first, position, last)[0] if data[position] == ord("_") else MISSING
+        if code != MISSING:
+            opened |= (data[position - 1] == ord("O")) << code
+            closed |= (data[position - 1] == ord("C")) << code
+    return opened & closed
 
 
 @helper

@@ -6,7 +6,6 @@ import numpy as np
 
 from jlink_fast.runtime.hashing import MISSING, build_table, constant_key, find, word_key
 from jlink_fast.runtime.jit import boolean, helper, int64, kernel, record, subroutine
-from jlink_fast.text.language import Language
 from jlink_fast.text.pasted import given_position
 from jlink_fast.text.tokenise import EDGE, Text, traits_at
 from jlink_fast.text.words import HAS_CAPITAL, IS_GAP, IS_GLUE, MAY_END_SENTENCE
@@ -26,19 +25,19 @@ _START = record(byte=np.int64, token=np.int64)
 
 def sentence_starts(text: Text) -> np.ndarray:
     """The bytes of the given text at which sentences start, in order, but for each document's first."""
-    return _list_starts(text, np.arange(len(text.starts) - 1), False)["byte"]
+    return _list_starts(text, np.arange(len(text.starts) - 1))["byte"]
 
 
-def mark_sentences(text: Text, documents: np.ndarray, language: Language) -> np.ndarray:
+def mark_sentences(text: Text, documents: np.ndarray) -> np.ndarray:
     """By token: whether a sentence ends before it or within it. Only the given documents are read."""
     marks = np.zeros(len(text.tokens), np.bool_)
-    marks[_list_starts(text, documents, language.version == 1)["token"]] = True
+    marks[_list_starts(text, documents)["token"]] = True
     return marks
 
 
-def _list_starts(text: Text, documents: np.ndarray, is_naive: bool) -> np.ndarray:
+def _list_starts(text: Text, documents: np.ndarray) -> np.ndarray:
     starts = np.empty(len(text.tokens), _START)
-    return starts[: _find_starts(text, documents.astype(np.int64), _abbreviation_table(), is_naive, starts)]
+    return starts[: _find_starts(text, documents.astype(np.int64), _abbreviation_table(), starts)]
 
 
 @functools.cache
@@ -48,21 +47,11 @@ def _abbreviation_table() -> np.ndarray:
 
 
 @kernel
-def _find_starts(
-    text: Text, documents: np.ndarray, abbreviations: np.ndarray, is_naive: bool, starts: np.ndarray
-) -> int:
-    """Writes where each sentence but a document's first starts, and returns their number.
-
-    Naive sentences end at every plain stop. Models of the first release keep them, so that their rows stay.
-    """
+def _find_starts(text: Text, documents: np.ndarray, abbreviations: np.ndarray, starts: np.ndarray) -> int:
+    """Writes where each sentence but a document's first starts, and returns their number."""
     count = 0
     for document in documents:
         first, end = int64(text.starts[document]), text.starts[document + 1] - EDGE
-        if is_naive:
-            for token in range(first, end):
-                starts[count].token = token
-                count += _is_plain_stop(text, token)
-            continue
         first += traits_at(text, first) & IS_GAP  # the first word of the current sentence
         open_brackets = 0
         for token in range(first + 1, end - 1):

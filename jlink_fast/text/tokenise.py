@@ -174,7 +174,7 @@ def _split_documents(
             else:
                 position, key = _scan_word(data, start, end, characters)
                 is_before_digit = position < end and unsigned(data[position] - ord("0")) < unsigned(10)
-                if is_before_digit and language.version > 1 and _ends_in_variant(data, start, position, end):
+                if is_before_digit and _ends_in_variant(data, start, position, end):
                     position, key = _scan_word(data, start, position - 1, characters)
             keys[count] = mix(key) << ONE | np.uint64(in_gap)
             tokens[count].start, tokens[count].end = start, position

@@ -131,8 +131,7 @@ def add_word(table: WordTable, token: np.ndarray, is_gap: bool, language: Langua
     word.stem_power = ONE
     for _ in range(word.stem_start, word.shape_start):
         word.stem_power *= BYTE_BASE
-    if language.version > 1:
-        _part_numbers(word)
+    _part_numbers(word)
     table.briefs[count].stem_polynomial, table.briefs[count].stem_power = (
         word.stem_polynomial,
         word.stem_power,

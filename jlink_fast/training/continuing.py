@@ -14,7 +14,8 @@ from jlink_fast.lexicon.counts import COUNTS
 from jlink_fast.model import weights
 from jlink_fast.model.compiled import read_vocabulary_of
 from jlink_fast.model.extension import Vocabulary, extend_model, learned_table, vocabulary_table
-from jlink_fast.model.settings import default_types, read_settings, trained_groups
+from jlink_fast.model.migration import migrated
+from jlink_fast.model.settings import read_settings, trained_groups
 from jlink_fast.model.store import Model, pack_model, read_model, read_table
 from jlink_fast.rules import GENE, VARIANT, Rules
 from jlink_fast.training.corpora import Corpus, check_held_out, count_types
@@ -39,10 +40,6 @@ def read_start(start: StrPath, vocabularies: Mapping[str, Vocabulary]) -> Model:
     """The model to train on from, with any names that `vocabularies` add to its own types."""
     model = read_model(None if start == _DEFAULT else start)
     kinds, facts = read_settings(model)[1], model.info()
-    if facts["format_version"] == 1:
-        raise JLinkError(
-            f"{start}: a model of format 1 cannot be trained on; train it again with this release"
-        )
     if untrained := facts["types"][len(facts["trained_types"]) :]:
         raise JLinkError(
             f"{start}: its type {untrained[0]} was added without training; start from the model without it"
@@ -54,7 +51,13 @@ def read_start(start: StrPath, vocabularies: Mapping[str, Vocabulary]) -> Model:
             raise UsageError(
                 f"{name}: a type of genes or variants cannot be added to a model; train without --start"
             )
-    return extend_model(model, own, {})
+    return extend_model(_in_latest_format(model), own, {})
+
+
+def _in_latest_format(model: Model) -> Model:
+    names = [learned_table("calibration", numbers) for numbers in trained_groups(model.info())]
+    tables = {name: read_table(model, name, weights.CALIBRATION) for name in names}
+    return pack_model(migrated(model.info()), tables, base=model)
 
 
 def vocabularies_of(model: Model) -> dict[str, Vocabulary]:
@@ -144,7 +147,6 @@ def _with_later_types(model: Model, later: Model) -> Model:
     numbers = range(len(facts["types"]), len(facts["types"]) + len(more["types"]))
     tables = {learned_table(name, numbers): read_table(later, name, own) for name, own in _SCHEMAS.items()}
     tables |= {vocabulary_table(number): read_vocabulary_of(later, n) for n, number in enumerate(numbers)}
-    facts["default_types"] = default_types(facts)
     for name in ("types", "trained_types", "default_types", "vocabularies"):
         facts[name] = facts[name] + more[name]
     for name in ("kinds", "templates"):

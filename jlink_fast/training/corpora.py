@@ -107,9 +107,7 @@ def align_corpora(
         # Beside a corpus with ids, one that gives a type none is evidence about spans only.
         links = [name in linked[number] or not any(name in other for other in linked) for name in types]
         guidelines = Guidelines(number, corpus.weight, np.isin(types, own), np.array(links))
-        documents += align_corpus(
-            corpus.documents, types, guidelines, numbers, build_language(rules.tokeniser, rules.words)
-        )
+        documents += align_corpus(corpus.documents, types, guidelines, numbers, build_language(rules.words))
     for number, name in enumerate(types):
         mentions = [
             mention for document in documents for mention in document.mentions if mention.type == number

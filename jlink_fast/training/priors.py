@@ -47,7 +47,7 @@ class Priors:
         self._numbers = {
             doc_id: n for n, doc_id in enumerate(dict.fromkeys(each.doc_id for each in documents))
         }
-        language = build_language(rules.tokeniser, rules.words)
+        language = build_language(rules.words)
         batches = functools.partial(gold_batches, documents, self._numbers, taxa, language)
 
         ledger, words = Ledger(keeps_documents=True), Ledger()

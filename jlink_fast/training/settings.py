@@ -3,36 +3,11 @@
 from typing import NamedTuple
 
 from jlink_fast.errors import UsageError
-from jlink_fast.lexicon.readers.gene_ids import HUMAN, MOUSE
-from jlink_fast.model.migration import format_1_rules
-from jlink_fast.rules import LATEST_TOKENISER, Methods, Rules, Scope, as_stored, parse_rules
+from jlink_fast.rules import Methods, Rules, default_rules, parse_rules
 from jlink_fast.templates import JLINK_TEMPLATES, TEMPLATES, any_type
 
 _ALL_TEMPLATES = tuple(template.name for template in TEMPLATES)
-
-
-_SCOPE = Scope(
-    has_proposer=True,
-    min_probability=0.1,
-    top_k=4,
-    min_similarity=0.5,
-    min_retrieval_odds=-1.0,
-    finds_more=True,
-    longest_context=1,
-)
-_FORMAT_1 = parse_rules(format_1_rules() | {"tokeniser": 1, "scope": as_stored(_SCOPE)})
-# The rules of a new model. Change them here: a stored model has its own copy.
-RULES = Rules(
-    tokeniser=LATEST_TOKENISER,
-    scope=_SCOPE,
-    methods=Methods(definitions_win=True, weighs_splits=True, number_agrees=True, usual_taxa=(HUMAN, MOUSE)),
-    thresholds=_FORMAT_1.thresholds._replace(list_discount=0.25),
-    words=_FORMAT_1.words._replace(
-        bystander_branches=("Viruses", "Bacteria", "Archaea", "Fungi", "Protists"),
-        cell_words=("cell", "line"),
-        inline_tags=("sub", "sup", "inf", "i", "b", "u", "em", "strong", "italic", "bold", "small", "sc"),
-    ),
-)
+RULES = parse_rules(default_rules())
 
 
 class Settings(NamedTuple):
@@ -65,10 +40,9 @@ class Settings(NamedTuple):
 
 # The paper's values, and those of its authors' program where it gives none.
 PAPER = Settings(
-    rules=_FORMAT_1._replace(
-        tokeniser=LATEST_TOKENISER,
-        words=RULES.words,
-        scope=_SCOPE._replace(
+    rules=RULES._replace(
+        methods=Methods(definitions_win=False, number_agrees=False, usual_taxa=()),
+        scope=RULES.scope._replace(
             has_proposer=False, top_k=20, min_similarity=0.7, longest_context=4, finds_more=False
         ),
     ),

@@ -10,6 +10,7 @@ from jlink_fast.kinds.genes.orthologues import find_orthologues
 from jlink_fast.kinds.species import describe_species
 from jlink_fast.lexicon.concepts import Vocabularies, list_names
 from jlink_fast.lexicon.dictionary import ANY_TAXON
+from jlink_fast.lexicon.entries import are_usual
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.names import clean_names
 from jlink_fast.rules import Rules
@@ -39,7 +40,7 @@ def build_genes(index: Index, vocabularies: Vocabularies, knowledge: pa.Table, r
         concepts=frozen(concepts),
         rings=frozen(rings),
         known=frozen(build_table(pair_keys(gene_types, gene_taxa))),
-        usual_taxa=frozen(np.intersect1d(gene_taxa, rules.methods.usual_taxa).astype(np.int32)),
+        usual_taxa=frozen(np.unique(gene_taxa[are_usual(gene_taxa, rules)]).astype(np.int32)),
         member_codes=frozen(np.array(list(map(constant_key, words.member_codes)), np.uint64)),
         knowledge=all_frozen(background),
     )

@@ -55,7 +55,6 @@ class Workspace(NamedTuple):
     hinted: np.ndarray  # by hint: the last document with such a stem, counted from 1
     finds: np.ndarray
     locations: np.ndarray
-    shares_knowledge: bool
 
 
 @kernel
@@ -210,9 +209,7 @@ def _count_clues(
     finds.is_counted = True
     for kind in range(CLUE_KINDS):
         # Only human genes have GO terms and tissues, which hold of their orthologues too.
-        listed = (
-            option.human if work.shares_knowledge and kind != NAME_WORD else option.concept
-        ) * CLUE_KINDS + kind
+        listed = (option.human if kind != NAME_WORD else option.concept) * CLUE_KINDS + kind
         for place in range(knowledge.clue_starts[listed], knowledge.clue_starts[listed + 1]):
             if work.hinted[knowledge.hints[place]] != document + 1:
                 continue

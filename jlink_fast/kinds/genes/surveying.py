@@ -29,7 +29,7 @@ def find_sentence_ends(text: Text, index: Index, spans: np.ndarray) -> np.ndarra
     documents = spans["document"][index.dictionary.types["is_gene"][spans["type"]]]
     if not (len(documents) and len(index.dictionary.taxa) > 1):
         return None
-    return mark_sentences(text, documents[is_new(documents)], index.language)
+    return mark_sentences(text, documents[is_new(documents)])
 
 
 def assign_species(
@@ -64,7 +64,6 @@ def weigh_genes(
         np.zeros(HINTS, np.int32),
         np.zeros(len(options), FINDS),
         np.empty(MAX_LOCATIONS, LOCATION),
-        len(genes.usual_taxa) > 0,
     )
     arguments = text, index.dictionary, genes.knowledge, spans, options, work
     return collect(consult_knowledge, PAIR, len(options), *arguments)
