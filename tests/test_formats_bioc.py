@@ -89,7 +89,7 @@ def test_gaps_between_passages_keep_the_offsets(saved):
     ("old", "new", "message"),
     [
         ("<offset>30<", "<offset>0<", "line 3: .*offset 0 overlaps"),
-        ("<offset>30<", "<offset>9000000000<", "over the limit of 50 MB"),
+        ("<offset>30<", "<offset>9000000000<", "over the limit of 1 MB"),
         ("<offset>30<", "<offset>-1<", "no whole number"),
         ("<id>12</id>", "", "line 11: a document has no id"),
         ("<key/>", "<error/>", "line 2: not a BioC document"),

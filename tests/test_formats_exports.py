@@ -228,6 +228,16 @@ def test_a_workbook_is_measured_before_it_is_unpacked(saved, monkeypatch):
         read_pairs(saved("a.xlsx", content))
 
 
+@pytest.mark.parametrize("cell", ['="Go"&"ut"', "#NAME?"])
+def test_a_formula_without_a_value_is_named_if_its_column_is_read(saved, cell):
+    path = saved("a.xlsx", workbook_bytes(A=[[None, "id", "text", "link"], [None, 1, "Pain", cell]]))
+    assert read_pairs(path) == [("1", "Pain")]
+    with pytest.raises(
+        JLinkError, match="sheet 'A', cell D2: its formula has failed or was never calculated"
+    ):
+        read_pairs(path, text_column="link")
+
+
 def test_real_exports_have_their_published_counts(data_dir):
     folder = data_dir.parent / "inputs" / "real"
     if not folder.is_dir():

@@ -2,6 +2,7 @@
 
 import openpyxl
 import pytest
+from samples import workbook_bytes
 
 import jlink_fast
 from jlink_fast.errors import JLinkError
@@ -51,6 +52,16 @@ def test_commands_pass_the_encoding_on(files, command, world_model, saved, tmp_p
 def test_a_table_in_another_encoding_names_the_option(saved):
     with pytest.raises(JLinkError, match=r"line 2: not UTF-8.*--encoding"):
         jlink_fast.load(corrections=saved("fixes.csv", as_text(FIXES).encode("cp1252")))
+
+
+def test_a_formula_without_a_value_is_named(saved):
+    path = saved(
+        "a.xlsx", workbook_bytes(A=[*TERMS, ["X:3", "Soot", "=B2"]], B=[*FIXES, ["block", "a", "=B2"]])
+    )
+    with pytest.raises(JLinkError, match="sheet 'A', cell C4: its formula"):
+        read_vocabulary(path)
+    with pytest.raises(JLinkError, match="sheet 'B', cell C3: its formula"):
+        read_corrections(path)
 
 
 def test_an_ontology_stays_utf8_beside_tables_in_another_encoding(saved):

@@ -45,13 +45,15 @@ def read_corrections(path: StrPath, encoding: str | None = None) -> Corrections:
     if not isinstance(path, str | os.PathLike):
         raise UsageError(f"corrections is {path!r}; give the path of one table")
     name = display_name(path)
+    rows: list[Correction] = []
     with open_as_utf8(path, encoding) as stream:
-        rows = [
-            _correction(table, number, cells, columns)
-            for table, columns in read_tables(stream, name, _is_header, _columns)
-            for number, cells in table.rows
-            if not is_comment(cells) or cells[columns[0] : columns[0] + 1] in ([LINK], [BLOCK])
-        ]
+        for table, columns in read_tables(stream, name, _is_header, _columns):
+            table.require_values(columns)
+            rows += (
+                _correction(table, number, cells, columns)
+                for number, cells in table.rows
+                if not is_comment(cells) or cells[columns[0] : columns[0] + 1] in ([LINK], [BLOCK])
+            )
     return Corrections(name, tuple(rows))
 
 

@@ -34,11 +34,15 @@ def split_cells(lines: Iterable[Line], delimiter: str, name: str, width: int = 0
     """
     rest = _Lines(lines)
     for number, line in rest:
-        is_plain = '"' not in line
-        yield (
-            number,
-            line.split(delimiter) if is_plain else _cells(line, rest, delimiter, name, number, width),
-        )
+        if '"' in line:
+            cells = _cells(line, rest, delimiter, name, number, width)
+        else:
+            cells = line.split(delimiter, limits.COLUMNS)
+        if len(cells) > limits.COLUMNS:
+            raise JLinkError(
+                f"{name}, line {number}: the row is over the limit of {limits.COLUMNS:,} cells; shorten it"
+            )
+        yield number, cells
 
 
 class _Lines:
@@ -57,7 +61,7 @@ class _Lines:
 def _cells(line: str, rest: _Lines, delimiter: str, name: str, number: int, width: int) -> list[str]:
     cells: list[str] = []
     start, size, place = 0, len(line), f"{name}, line {number}"
-    while start <= len(line):
+    while start <= len(line) and len(cells) <= limits.COLUMNS:
         if opening := _OPENING_MARK.match(line, start):
             pieces, taken, last, end = [], [], line, opening.end()
             while (quoted := _UP_TO_CLOSING_MARK.match(last, end)) and not quoted[2]:

@@ -12,6 +12,7 @@ from jlink_fast.formats.common.files import malformed
 
 _SPACE = re.compile("[ \t\r\n\ufeff]*")  # concatenated files have a byte-order mark at the start of each
 _DECODER = json.JSONDecoder()
+_MARKS = ",[{"  # one of these is before each value
 _LONGEST_TOKEN = 16  # of those that look like an error, or like a shorter one, when they are cut short
 
 Placed = tuple[str, dict[str, Any]]  # "file, line 3", and the object that starts there
@@ -38,7 +39,7 @@ def _objects(cursor: "_Cursor", containers: Collection[str], depth: int) -> Iter
     else:
         members, is_container, size = {}, False, 0
         for _ in cursor.items("}"):
-            start = cursor.characters_read
+            start = cursor.size_read
             if cursor.peek() != '"':
                 raise cursor.malformed("expected a key")
             key = cursor.value()
@@ -48,7 +49,7 @@ def _objects(cursor: "_Cursor", containers: Collection[str], depth: int) -> Iter
                 yield from _objects(cursor, containers, depth + 1)
                 continue
             members[key] = cursor.value()
-            if (size := size + cursor.characters_read - start) > limits.RECORD_BYTES:
+            if (size := size + cursor.size_read - start) > limits.RECORD_BYTES:
                 raise limits.over_limit(place, "a record", limits.RECORD_BYTES)
         if not is_container:
             yield place, members
@@ -58,7 +59,7 @@ class _Cursor:
     def __init__(self, pieces: Iterator[str], name: str) -> None:
         self._pieces, self._name = pieces, name
         self._text, self._position, self._line = "", 0, 1
-        self.characters_read = 0
+        self.size_read = 0
 
     @property
     def place(self) -> str:
@@ -66,11 +67,11 @@ class _Cursor:
 
     def peek(self) -> str:
         """The next character that is not a space, or an empty string at the end of the file."""
-        start = self.characters_read
+        start = self.size_read
         while True:
             space: Any = _SPACE.match(self._text, self._position)
             self._advance(space.end())
-            if self.characters_read - start > limits.RECORD_BYTES:
+            if self.size_read - start > limits.RECORD_BYTES:
                 raise limits.over_limit(self.place, "a run of spaces", limits.RECORD_BYTES)
             if self._position < len(self._text) or not self._read_more():
                 return self._text[self._position : self._position + 1]
@@ -121,13 +122,13 @@ class _Cursor:
 
     def _advance(self, position: int) -> None:
         self._line += self._text.count("\n", self._position, position)
-        self.characters_read += position - self._position
+        self.size_read += limits.cost_of_markup(self._text[self._position : position], *_MARKS)
         self._position = position
 
     def _read_more(self) -> bool:
         """Doubling the buffer keeps the time linear in the length of a long record."""
         left, added, pieces = len(self._text) - self._position, 0, []
-        if left > limits.RECORD_BYTES:
+        if limits.cost_of_markup(self._text[self._position :], *_MARKS) > limits.RECORD_BYTES:
             raise limits.over_limit(self.place, "a record", limits.RECORD_BYTES)
         for piece in self._pieces:
             pieces.append(piece)

@@ -1,11 +1,17 @@
 """How much one piece of input may hold. Readers stop at these, so a bomb never fills the memory."""
 
+from typing import AnyStr
+
 from jlink_fast.errors import JLinkError
 
 DOCUMENT_BYTES = 50_000_000
 RECORD_BYTES = 64_000_000  # a document with its markup or annotations, or one line of a file
+GAP_BYTES = 1_000_000  # between a BioC document's passages; they are filled with spaces
 WORKBOOK_BYTES = 1_000_000_000  # unpacked; a sheet is read whole
+SHEET_CELLS, CELLS_PER_FILLED_CELL = 2_000_000, 20  # a sheet's empty cells take memory too
+COLUMNS = 20_000
 NESTING = 256
+LEAST_COST = 32  # what a line, a cell, a tag or a value adds to a size, as even a short one takes memory
 
 
 def excess(what: str, limit: int) -> str:
@@ -23,5 +29,9 @@ def nested_too_deep(place: str, what: str) -> JLinkError:
 
 
 def cost_of_line(line: str) -> int:
-    """What a line adds to its record's size. There is a minimum, as even a short line takes memory."""
-    return max(len(line), 32)
+    return max(len(line), LEAST_COST)
+
+
+def cost_of_markup(markup: AnyStr, *marks: AnyStr) -> int:
+    """Each of the marks starts a tag or a value."""
+    return max(len(markup), LEAST_COST * sum(map(markup.count, marks)))

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from io import BufferedReader
 from itertools import chain, islice
@@ -18,6 +18,7 @@ from jlink_fast.formats.common.headings import is_web_of_science
 logger = logging.getLogger(__name__)
 
 _NO_DELIMITER = "\0"  # the delimiter for a table of one column, as no text contains it
+_LONGEST_HEADER = 1 << 18  # characters
 # NCBI's header until 2016: headings joined by spaces, above tab-separated rows.
 _OLD_NCBI_HEADER = re.compile(r'[" ]*#Format: ([\w ]+)', re.IGNORECASE)
 
@@ -33,9 +34,17 @@ class Table(NamedTuple):
     above: list[Row]  # a title, comments, or rows that are out of place
     header: Row  # if no row looks like one, the first that is no comment; without cells if there is none
     rows: Iterator[Row]
+    without_value: Mapping[int, str] = {}  # by column, a workbook's cell whose formula gave no value
 
     def place(self, number: int) -> str:
         return f"{self.source}, {self.unit} {number}"
+
+    def require_values(self, columns: Iterable[int]) -> None:
+        for cell in filter(None, map(self.without_value.get, columns)):
+            raise JLinkError(
+                f"{self.source}, cell {cell}: its formula has failed or was never calculated; "
+                "open the workbook in a spreadsheet, check the cell, and save it again"
+            )
 
 
 def read_tables(
@@ -52,10 +61,12 @@ def read_tables(
     from jlink_fast.formats.common.workbooks import read_sheets
 
     refusals, has_table = [], False
-    for source, rows in read_sheets(stream, name):
-        head = list(islice(rows, HEAD_LINES))
+    for source, rows, without_value in read_sheets(stream, name):
+        if not (head := list(islice(rows, HEAD_LINES))):
+            continue
         at = max(range(len(head)), key=lambda row: (likeness(head[row][1]), not is_comment(head[row][1])))
-        table = Table(source, "row", head[:at], head[at], _filled(chain(head[at + 1 :], rows), head[at][1]))
+        below = _filled(chain(head[at + 1 :], rows), head[at][1])
+        table = Table(source, "row", head[:at], head[at], below, without_value)
         try:
             layout = layout_of(table)
         except JLinkError as error:
@@ -97,6 +108,7 @@ def _find_header(head: list[Line], likeness: Likeness) -> tuple[int, str, list[s
     readings = [
         (likeness(cells), -number, len(cells), delimiter, cells)
         for number, line in head
+        if len(line) <= _LONGEST_HEADER
         for delimiter in (_NO_DELIMITER, "\t", ",", ";", "|")
         if (delimiter in line or delimiter == _NO_DELIMITER) and any(cells := _lone_row(line, delimiter))
     ]
@@ -104,8 +116,8 @@ def _find_header(head: list[Line], likeness: Likeness) -> tuple[int, str, list[s
         return -best[1], best[3], best[4]
     for number, line in head:
         if line.lstrip('\t,;" ')[:1] not in ("", "#"):
-            delimiter = "\t" if "\t" in line else next(iter(re.findall("[,;]", line)), _NO_DELIMITER)
-            return number, delimiter, _lone_row(line, delimiter) or line.split(delimiter)
+            delimiter = "\t" if "\t" in line else (re.search("[,;]", line) or [_NO_DELIMITER])[0]
+            return number, delimiter, _lone_row(line, delimiter) or line[:_LONGEST_HEADER].split(delimiter)
     return len(head), _NO_DELIMITER, []
 
 

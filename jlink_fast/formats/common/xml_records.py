@@ -98,7 +98,7 @@ class XmlRecords:
         chunk, size = self._content, 0
         while True:
             self._feed(chunk)
-            if (size := size + len(chunk)) > limits.RECORD_BYTES:
+            if (size := size + limits.cost_of_markup(chunk, b"<", b"=")) > limits.RECORD_BYTES:
                 raise limits.over_limit(self._name, "the record", limits.RECORD_BYTES)
             if not (chunk := self._read(_FEED_BYTES)):
                 self._feed(None)
@@ -160,7 +160,7 @@ class XmlRecords:
         for start in range(0, len(data), _FEED_BYTES):
             piece = data[start : start + _FEED_BYTES]
             self._feed(piece)
-            self._record_bytes += len(piece)
+            self._record_bytes += limits.cost_of_markup(piece, b"<", b"=")
             yield from self._take(len(self._tree) - 1)
             if self._record_bytes > limits.RECORD_BYTES:
                 place = self.place(self._tree[-1] if len(self._tree) else self._tree)

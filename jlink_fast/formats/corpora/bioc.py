@@ -133,11 +133,14 @@ def _document(node: _Node) -> tuple[Document, list[_Piece]]:
     if not (doc_id := next(filter(None, ids), None)):
         raise _FaultError(f"a document has no id; {_REMEDY}")
     pieces = _placed(sorted(piece for passage in passages for piece in _pieces(passage)), doc_id)
-    parts, end = [], 0
+    parts, end, gaps = [], 0, 0
     for offset, text, shift in pieces:
-        parts.append(" " * min(offset + shift - end, limits.DOCUMENT_BYTES) + text)
-        if (end := offset + shift + len(text)) > limits.DOCUMENT_BYTES:
-            raise _FaultError(limits.excess(f"document {doc_id[:40]!r}", limits.DOCUMENT_BYTES))
+        if (gaps := gaps + offset + shift - end) > limits.GAP_BYTES:
+            raise _FaultError(
+                limits.excess(f"the space between the passages of {doc_id[:40]!r}", limits.GAP_BYTES)
+            )
+        parts.append(" " * (offset + shift - end) + text)
+        end = offset + shift + len(text)
     title_end = None
     if passages and (kind := _infons(passages[0]).get("type", "").lower()) in (*_TITLE_TYPES, "abstract"):
         title = _pieces(passages[0]) if kind in _TITLE_TYPES else []

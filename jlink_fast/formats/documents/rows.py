@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from jlink_fast.formats.common import limits
 from jlink_fast.formats.common.cells import heading_key
 from jlink_fast.formats.common.document import BadRecord, Document, Record, citation_text
 from jlink_fast.formats.common.headings import INVERTED_ABSTRACT, PMIDS, Columns, choose_columns, unread_texts
@@ -53,7 +54,7 @@ class Rows:
         self._count += 1
         parts = []
         for column in self.columns.texts:
-            if (part := _text(row.get(column), column)) is None:
+            if (part := _text(row.get(column), column, place)) is None:
                 return BadRecord(f"{place}: {column!r} holds no string; mend it, or check --text-column")
             parts.append(part)
         doc_id = ""
@@ -101,22 +102,24 @@ def _is_missing(value: Any) -> bool:
     return value is None or value != value  # pandas writes NaN
 
 
-def _text(value: Any, column: str) -> str | None:
+def _text(value: Any, column: str, place: str) -> str | None:
     """None if the value is no text."""
     key = heading_key(column)
     is_abstract = key.startswith("abstract") or key == "ab"
     if _is_missing(value) or (is_abstract and isinstance(value, str) and value in _NO_ABSTRACT):
         return ""
     if key == INVERTED_ABSTRACT and value != "":
-        return _from_positions(value)
+        return _from_positions(value, place)
     return value if isinstance(value, str) else None
 
 
-def _from_positions(index: Any) -> str | None:
+def _from_positions(index: Any, place: str) -> str | None:
     """An abstract from each word's positions, which CSV holds as JSON and Parquet as pairs."""
     try:
         positions = dict(json.loads(index) if isinstance(index, str) else index)
-        words = sorted((place, word) for word, places in positions.items() for place in places or ())
+        words = sorted((each, word) for word, own in positions.items() for each in own or ())
+        if sum(len(word) for _, word in words) > limits.DOCUMENT_BYTES:
+            raise limits.over_limit(place, "the abstract", limits.DOCUMENT_BYTES)
         return " ".join(word for _, word in words)
     except (TypeError, ValueError, RecursionError):
         return None

@@ -1,8 +1,12 @@
 """Tables of documents, one a row: CSV, TSV, workbooks, JSON Lines and Parquet."""
 
 from collections.abc import Iterator
-from io import BufferedReader
-from itertools import chain, islice
+from contextlib import suppress
+from io import BufferedReader, BytesIO
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common import limits
@@ -17,8 +21,8 @@ from jlink_fast.formats.common.tables import Table, read_tables
 from jlink_fast.formats.documents.rows import Rows
 
 _EMBASE_FIELDS = ("TITLE", "AUTHOR NAMES", "SOURCE", "ABSTRACT")
-_OBJECTS_FOR_HEADINGS = 20
-_PARQUET_BATCH_ROWS = 64
+_MOST_PARQUET_ROWS = 64  # that are unpacked at a time
+_MOST_PARQUET_COMPRESSION = 1000
 
 
 def read_table(stream: BufferedReader, name: str, prefix: str, options: ReadOptions) -> Iterator[Record]:
@@ -39,6 +43,7 @@ def read_table(stream: BufferedReader, name: str, prefix: str, options: ReadOpti
         return headings
 
     for table, headings in read_tables(stream, name, lambda row: count_known(row, options), check_header):
+        table.require_values(map(headings.index, [*rows.columns.texts, *rows.columns.ids[:1]]))
         least_width = 1 + max(map(headings.index, [*rows.columns.texts, *rows.columns.ids[:1]]))
         named_width = max(position for position, heading in enumerate(headings, 1) if heading)
         widest = 0  # some tools end each row with a delimiter, but not the header
@@ -65,13 +70,14 @@ def read_table(stream: BufferedReader, name: str, prefix: str, options: ReadOpti
 
 def read_json_lines(stream: BufferedReader, name: str, prefix: str, options: ReadOptions) -> Iterator[Record]:
     containers = result_containers(stream.peek())
-    objects = read_objects(stream, name, containers)
-    head = list(islice(objects, _OBJECTS_FOR_HEADINGS))
     rows = Rows(name, prefix, options, has_markup=bool(containers))
-    headings = dict.fromkeys(key for _, row in head for key in row)
-    for count, (place, row) in enumerate(chain(head, objects)):
+    headings: dict[str, None] = {}
+    with suppress(JLinkError):  # the opening may end inside an object
+        for _, row in read_objects(BytesIO(stream.peek()), name, containers):
+            headings |= dict.fromkeys(row)
+    for count, (place, row) in enumerate(read_objects(stream, name, containers)):
         # An object may leave out the keys that it has no value for.
-        new = [key for key in row.keys() - headings.keys() if count_known([key], options)]
+        new = [key for key in row.keys() - headings.keys() if not count or count_known([key], options)]
         if new or not count:
             headings |= dict.fromkeys(sorted(new))
             rows.set_headings(list(headings), place)
@@ -80,22 +86,32 @@ def read_json_lines(stream: BufferedReader, name: str, prefix: str, options: Rea
 
 
 def read_parquet(path: StrPath, name: str, prefix: str, options: ReadOptions) -> Iterator[Record]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     rows = Rows(name, prefix, options)
     try:
-        with open(path, "rb") as stored, pq.ParquetFile(stored, page_checksum_verification=True) as file:  # noqa: PTH123
-            rows.set_headings(file.schema_arrow.names, name)
-            for group in map(file.metadata.row_group, range(file.num_row_groups)):
-                if group.total_byte_size > max(group.num_rows, 1) * limits.RECORD_BYTES:
-                    raise limits.over_limit(name, "a row", limits.RECORD_BYTES)
-            batches = file.iter_batches(_PARQUET_BATCH_ROWS, columns=rows.columns.names, use_threads=False)
-            for number, row in enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1):
+        with Path(path).open("rb") as stored:
+            for number, row in enumerate(_parquet_rows(stored, name, rows), 1):
                 yield rows.record(row, f"{name}, row {number}")
-            rows.finish()
+        rows.finish()
     except (pa.ArrowException, OSError, ValueError) as error:
         reason = " ".join(str(error).split())[:200]
         raise JLinkError(
             f"{name}: not a whole Parquet file ({reason}); copy it again, and do not gzip it"
         ) from error
+
+
+def _parquet_rows(stored: BinaryIO, name: str, rows: Rows) -> Iterator[dict[str, Any]]:
+    import pyarrow.parquet as pq
+
+    file = pq.ParquetFile(stored, page_checksum_verification=True)
+    rows.set_headings(file.schema_arrow.names, name)
+    for number in range(file.num_row_groups):
+        group = file.metadata.row_group(number)
+        if group.total_byte_size > max(group.num_rows, 1) * limits.RECORD_BYTES:
+            raise limits.over_limit(name, "a row", limits.RECORD_BYTES)
+        stored_size = sum(group.column(each).total_compressed_size for each in range(group.num_columns))
+        if group.total_byte_size > max(limits.RECORD_BYTES, _MOST_PARQUET_COMPRESSION * stored_size):
+            raise limits.over_limit(name, "a tightly packed group of rows", limits.RECORD_BYTES)
+        # Every row may repeat one stored value, which may be as large as the group.
+        count = max(1, min(_MOST_PARQUET_ROWS, limits.RECORD_BYTES // (group.total_byte_size + 1)))
+        for batch in file.iter_batches(count, [number], rows.columns.names, use_threads=False):
+            yield from batch.to_pylist()

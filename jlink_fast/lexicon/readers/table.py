@@ -70,6 +70,7 @@ def find_fields(table: Table) -> _Fields:
 
 
 def read_concepts(source: Table, fields: _Fields, entity_type: str) -> pa.Table:
+    source.require_values(column for column, field in enumerate(fields) if field)
     cells = _read_cells(source, fields)
     if not cells:
         raise JLinkError(f"{source.source}: no concepts below the header; add rows of id, name and synonyms")
