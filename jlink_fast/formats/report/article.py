@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from jlink_fast.formats.common.document import Document
-from jlink_fast.formats.report.concepts import ConceptTable
+from jlink_fast.formats.report.concepts import Concept, ConceptTable
 from jlink_fast.formats.report.markup import external_link, text_to_html
 from jlink_fast.formats.writers.spans import Span
 
@@ -78,11 +78,11 @@ def _mark(html: str, start: int, end: int, covering: list[Span], concepts: Conce
     ]
     # A fallback for browsers that run no scripts.
     hint = "\n".join(
-        " ".join(filter(None, (link.concept_name, link.concept_id or "Not linked", f"({link.score:.2f})")))
-        for _, link in links
+        " ".join(filter(None, (*Concept.of(span.type, link).title, link.concept_id, f"({link.score:.2f})")))
+        for span, link in links
     )
     ending = ", ".join(span.type for span in covering if span.end == end)
     return (
-        f'<mark tabindex="0" class="{concepts.style(covering[-1].type)}" data-type="{text_to_html(ending)}" '
+        f'<mark class="{concepts.style(covering[-1].type)}" data-type="{text_to_html(ending)}" '
         f'data-links="{json.dumps(scores, separators=(",", ":"))}" title="{text_to_html(hint)}">{html}</mark>'
     )

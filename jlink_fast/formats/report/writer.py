@@ -22,6 +22,12 @@ logger = logging.getLogger(__name__)
 
 _MANY_DOCUMENTS = 5000
 _BYTES_IN_MEMORY = 32_000_000
+_SCRIPTS = (
+    "choosing.js",
+    "search.js",
+    "card.js",
+    "keyboard.js",
+)  # joined into one, so they share their names
 
 
 class ReportWriter(Writer):
@@ -48,7 +54,7 @@ class ReportWriter(Writer):
         self._mention_count += len(mentions)
 
     def finish(self) -> None:
-        style, script = _resource("page.css"), _resource("page.js")
+        style, script = _resource("page.css"), "\n".join(['"use strict";', *map(_resource, _SCRIPTS)])
         counts = {
             "document": self._document_count,
             "mention": self._mention_count,

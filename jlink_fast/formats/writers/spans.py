@@ -13,6 +13,7 @@ from jlink_fast.formats.common.identifiers import NO_CONCEPT, to_pubtator_id
 class Link(NamedTuple):
     concept_id: str | None
     concept_name: str | None
+    taxon_id: int | None
     score: float
 
 
