@@ -46,7 +46,7 @@ EXPORTS = {
     "cochrane.csv": table("CENTRAL ID,Title,Abstract,PubMed ID", "CN-1", pmid="PUBMED {},EMBASE 7"),
     "embase.csv": "SEARCH QUERY,pain\n\n" + table("PUI,Title,Abstract,Medline PMID", "L1"),
     "refworks.csv": table("Title Secondary,Title Primary,Abstract,PMID", "J Pain"),
-    "ovid.csv": table("ORN,TI,AB,UI", "1"),
+    "ovid.csv": table("ORN,TI,AB,UI", "1", pmid="{}.0"),
     "ovid embase.csv": table("UI,TI,AB,PM", "7", pmid="{0} [https://www.ncbi.nlm.nih.gov/pubmed/?term={0}]"),
     "a.xlsx": workbook_bytes(Papers=SHEET),
 }
@@ -75,6 +75,7 @@ def test_joined_exports_are_all_read(saved, content):
         (RIS.replace("ER  -\n", "", 1), "line 1: the record has no 'ER'"),
         (RIS.removesuffix("ER  -\n"), "line 10: the record is cut short"),
         (RIS.replace("\nTY  - JOUR", ""), "line 10: a field outside any record"),
+        (RIS.replace("AB  -", "   AB  -"), "line 5: a tag does not start its line"),
         (WOS.partition("PM 12")[0], "line 14: the record is cut short"),
         (ABSTRACTS.replace("PMID: 11 [Indexed for MEDLINE]", ""), "line 2: the record has no 'PMID:'"),
         (ABSTRACTS.removesuffix("PMID: 12\n"), "cut short, with no 'PMID:'"),
@@ -99,7 +100,7 @@ def test_joined_exports_are_all_read(saved, content):
         (workbook_bytes(Notes=[["a", "b"], [1, 2]]), "sheet 'Notes', row 1: no column is plainly the text"),
         (workbook_bytes(Papers=SHEET)[:-40], "not a whole workbook"),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_a_damaged_export_is_refused_by_its_cause(saved, content, message):
     with pytest.raises(JLinkError, match=message):
@@ -184,7 +185,7 @@ def test_europe_pmcs_markup_is_no_text(saved):
     assert batch["labels"].to_pylist() == [[{"start_char": 5, "end_char": 9}]]
 
 
-@pytest.mark.parametrize("missing", ["", "NA", "NaN", "#N/A", "0"])
+@pytest.mark.parametrize("missing", ["", "NA", "NaN", "#N/A", "#DIV/0!", "inf", "0"])
 def test_a_row_without_a_pmid_has_the_next_id_or_its_number(saved, caplog, missing):
     content = (
         f"Title,Abstract,PubMed ID,EID\nA,a,1,e1\nB,NA,{missing},e2\nC,[No abstract available],{missing},\n"
@@ -198,6 +199,7 @@ def test_a_row_without_a_pmid_has_the_next_id_or_its_number(saved, caplog, missi
     ("name", "content", "notice"),
     [
         ("a.csv", "Title,Abstract (English)\nA,a\n", "'Abstract (English)' is not read"),
+        ("a.csv", "id,text\n1,\n", "no record has any text"),
         ("a.csv", "PMID,Title\n1,A\n", "only titles are read"),
         ("a.ris", "TY  - JOUR\nTI  - A\nAN  - 1\nER  -\n", "only titles are read"),
         ("a.txt", "1. J Pain. 2020;1:1.\n\nA\n\nDoe A.\n\nPMID: 1\n", "only titles are read"),
@@ -207,7 +209,7 @@ def test_a_row_without_a_pmid_has_the_next_id_or_its_number(saved, caplog, missi
         ("a.txt", "1: Doe A. Gout. J Pain. 2020. PMID: 1.\n\n" * 3, "looks like a list of records"),
         ("a.txt", "1\tGout\tPain.\n" * 3, "looks like a list of records"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_is_not_read_is_said(saved, caplog, name, content, notice):
     assert read_pairs(saved(name, content))

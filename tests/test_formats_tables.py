@@ -50,7 +50,7 @@ def test_columns_can_be_named_and_a_guess_is_told(saved, caplog):
 
 
 def test_a_pmid_that_a_spreadsheet_has_formatted(saved):
-    assert read_pairs(saved("a.csv", 'PMID,text\n"32,169,119",A\n1.234,B\n')) == [
+    assert read_pairs(saved("a.csv", 'PMID,text\n"32,169,119",A\n１.２３４,B\n')) == [
         ("32169119", "A"),
         ("1234", "B"),
     ]

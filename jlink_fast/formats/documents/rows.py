@@ -4,6 +4,7 @@ import html
 import json
 import logging
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,6 +25,7 @@ _STATED_PMID = re.compile(
 )
 # How R, pandas, spreadsheets and databases write a missing value.
 _NO_VALUE = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N", "-"}
+_FAILED_VALUE = re.compile(r"#[A-Z/0]+[!?]|-?[iI]nf")  # such as "#REF!"
 _NO_ABSTRACT = {*_NO_VALUE, "[No abstract available]"}
 # Europe PMC's HTML. Only known tags are dropped, because its texts also hold a bare "<", as in "p<0.05".
 _HEADING = re.compile(r"<h4>([^<]*)</h4>")
@@ -37,7 +39,7 @@ class Rows:
     def __init__(self, name: str, prefix: str, options: ReadOptions, has_markup: bool = False) -> None:
         self._name, self._prefix, self._options, self._has_markup = name, prefix, options, has_markup
         self._count = self._without_first_id = 0
-        self._has_abstracts = False
+        self._has_abstracts = self._has_text = False
         self._unread: list[str] = []
         self.columns = Columns([], [], False)
 
@@ -75,6 +77,7 @@ class Rows:
         if self._has_markup:
             title, sections = _plain(title), [each for part in parts for each in _sections(part)]
         text, title_end, labels = citation_text(title, sections)
+        self._has_text = self._has_text or bool(text)
         doc_id = doc_id or f"{self._prefix}:{self._count}"
         return Document(doc_id, None, text, title_end if self.columns.has_title else None, labels)
 
@@ -86,11 +89,13 @@ class Rows:
                 "%s: records without %r: %d of %d; their ids are from %s",
                 *(self._name, self.columns.ids[0], self._without_first_id, self._count, others),
             )
-        if self._options.text_columns or not self._count:
+        if not self._has_text:
+            logger.warning("%s: no record has any text; check the file, and its columns", self._name)
+        if self._options.text_columns:
             return
         for heading in self._unread:
             logger.warning("%s: %r is not read; to read it, use --text-column", self._name, heading)
-        if self.columns.has_title and not (self._has_abstracts or self._unread):
+        if self._has_text and self.columns.has_title and not (self._has_abstracts or self._unread):
             warn_of_no_abstracts(self._name)
 
 
@@ -140,10 +145,11 @@ def _spell_id(value: Any, column: str) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     spelled = "" if _is_missing(value) else str(value).strip()
-    if spelled in _NO_VALUE:
+    if spelled in _NO_VALUE or _FAILED_VALUE.fullmatch(spelled):
         return ""
-    if heading_key(column) not in _PMID_KEYS:
+    if heading_key(column) not in (*_PMID_KEYS, "ui"):
         return spelled
+    spelled = unicodedata.normalize("NFKC", spelled)
     if stated := _STATED_PMID.search(spelled):
         return stated[1]
     pmid = re.sub(r"\D", "", spelled) if _GROUPED_DIGITS.fullmatch(spelled) else spelled.removesuffix(".0")

@@ -25,6 +25,7 @@ _TAGS = (*_TITLES, *_ABSTRACTS, *_YEARS, "PM", "AN", "ID", "C2", "C5", "DB", "DP
 # A word processor may have changed the spaces and the hyphen after a tag.
 _RIS_FIELD = re.compile(r" ?([A-Z][A-Z0-9])(?:\s\s[-–—]|\s[-–—](?!\S))\s?(.*)", re.DOTALL)
 _ONE_SPACE = re.compile(r" ?\w\w\s\S")  # after the tag, as in "CT - scans were clear"
+_MISPLACED_TEXT = re.compile("(?:TI|T1|AB|N2)  - ")
 _WOS_FIELD = re.compile(r" {0,2}([A-Z][A-Z0-9])(?:\s|$)(.*)", re.DOTALL)
 _PUBMED_ADDRESS = re.compile(r"(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/(\d+)")
 _COLUMNS = Columns(["title", "abstract"], ["PMID", "accession number", "DOI"], has_title=True)
@@ -116,6 +117,8 @@ def _records(stream: BinaryIO, name: str, dialect: _Dialect) -> Iterator[tuple[s
             continue
         if (size := size + limits.cost_of_line(line)) > limits.RECORD_BYTES:
             raise limits.over_limit(place, "the record", limits.RECORD_BYTES)
+        if not field and _MISPLACED_TEXT.search(line):
+            yield place, BadRecord(f"{name}, line {number}: a tag does not start its line; mend the line")
         lines.append(f"{tag}{dialect.separator}{field[2]}" if field else f"      {line.strip()}")
         if tag == "ER":
             yield place, lines
