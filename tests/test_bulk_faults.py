@@ -67,7 +67,7 @@ def test_bad_files_are_named_and_the_others_finish(tmp_path, dataset, model, run
     whole = cut.read_bytes()
     cut.write_bytes(whole[:-20])
     strays = [
-        saved("dump/empty.xml", ""),
+        saved("dump/empty.xml.gz", ""),
         saved("dump/paper.pdf", "%PDF-1.4"),
         dump / "link.xml",
         dump / "pipe.xml",
