@@ -56,6 +56,10 @@ def load(
     retrains. `columns` appends any of "sentence", "sentence_index", "section", "human_gene_id" and
     "variant_gene_id". `corrections` is a table of texts to link or to block, whatever the model says.
     `encoding` is that of the tables of names and of corrections, UTF-8 by default.
+
+    >>> annotator = jlink_fast.load(types=["Chemical"])
+    >>> annotator.annotate("Aspirin eased her migraine.")["text"].to_pylist()
+    ['Aspirin']
     """
     table = None if corrections is None else read_corrections(corrections, encoding)
     model = read_extended_model(path, vocab, replace_vocab, encoding)
@@ -127,13 +131,21 @@ class Annotator:
         return Annotator, self._arguments
 
     def info(self) -> dict[str, Any]:
-        """The model's identity, types, vocabularies, training data, templates and credits."""
+        """The model's identity, types, vocabularies, training data, templates and credits.
+
+        >>> jlink_fast.load().info()["types"][:3]
+        ['Disease', 'Chemical', 'Gene']
+        """
         return self._model.info()
 
     def annotate(self, texts: Any, ids: Any = None, threads: int = 1) -> pa.Table:
         """The mentions of a string, a list of strings, or an Arrow, pandas or Polars string column.
 
         Without `ids`, `doc_id` is a text's position. Null and empty texts give no rows.
+
+        >>> mentions = jlink_fast.load().annotate(["Aspirin eased her migraine."], ids=["d1"])
+        >>> mentions.select(["text", "concept_id"]).to_pydict()
+        {'text': ['Aspirin', 'migraine'], 'concept_id': ['MESH:D001241', 'MESH:D008881']}
         """
         results = self._results(batches_of_texts(texts, ids), threads)
         return pa.concat_tables(mentions for _, mentions, _ in results)
@@ -142,12 +154,20 @@ class Annotator:
         """Streams a batch of mentions for each batch of documents, in order and in bounded memory.
 
         `documents` yields record batches with `text` (as `read` does), strings, or (id, text) pairs.
+
+        >>> for batch in jlink_fast.load().pipe([("d1", "He has asthma."), ("d2", "She took aspirin.")]):
+        ...     print(batch.select(["doc_id", "text"]).to_pydict())
+        {'doc_id': ['d1', 'd2'], 'text': ['asthma', 'aspirin']}
         """
         for _, mentions, _ in self._results(batches_of(documents), threads):
             yield pa.record_batch([column.combine_chunks() for column in mentions.columns], self._columns)
 
     def link(self, names: Any, type: str | None = None, *, top: int = 1) -> pa.Table:
-        """The `top` best concepts of each name, in order. A name without any has one row of nulls."""
+        """The `top` best concepts of each name, in order. A name without any has one row of nulls.
+
+        >>> jlink_fast.load().link(["high blood pressure", "qwxzzy"])["concept_name"].to_pylist()
+        ['Hypertension', None]
+        """
         from jlink_fast.questions import link
         from jlink_fast.refining.links import ranked, with_corrections, with_variants
 
@@ -170,6 +190,10 @@ class Annotator:
         """The text's mentions, each with its score by template, its rivals and the name that it matched.
 
         With `blocked`, the mentions that a correction dropped are there too, with a score of 0.
+
+        >>> reasons = jlink_fast.load().explain("She took acetylsalicylic acid.")
+        >>> reasons.select(["concept_name", "matched_name"]).to_pylist()
+        [{'concept_name': 'Aspirin', 'matched_name': 'Acetylsalicylic Acid'}]
         """
         from jlink_fast.questions import explain
 
@@ -190,6 +214,10 @@ class Annotator:
 
         `type` keeps one type's, and `under` those with one of these ids or below one. Each defaults to what
         `load` was given.
+
+        >>> migraines = jlink_fast.load().concepts(under=["MESH:D008881"])
+        >>> "Migraine with Aura" in migraines["name"].to_pylist()
+        True
         """
         types = self._types if type is None else type
         return list_concepts(self._model, types, self._under if under is None else under)

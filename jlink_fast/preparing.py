@@ -14,6 +14,9 @@ def prepare(model: StrPath | None = None) -> Path:
     """Compiles every kernel of annotation and indexes the model, and returns the cache's folder.
 
     `model` is a model's folder, or None for the default one. Later runs may find the cache read-only.
+
+    >>> jlink_fast.prepare().is_dir()
+    True
     """
     folder, readable = cache_folders()
     chosen = os.environ.get("JLINK_CACHE")

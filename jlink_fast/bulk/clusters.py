@@ -17,7 +17,14 @@ if TYPE_CHECKING:
 
 
 def annotate_spark(documents: "pyspark.sql.DataFrame", annotator: "Annotator") -> "pyspark.sql.DataFrame":
-    """The mentions of a DataFrame with `doc_id` and `text`, and perhaps the other columns of `read`."""
+    """The mentions of a DataFrame with `doc_id` and `text`, and perhaps the other columns of `read`.
+
+    >>> from pyspark.sql import SparkSession
+    >>> spark = SparkSession.builder.getOrCreate()
+    >>> documents = spark.createDataFrame([("d1", "He has asthma.")], ["doc_id", "text"])
+    >>> jlink_fast.annotate_spark(documents, jlink_fast.load()).first().concept_id
+    'MESH:D001249'
+    """
     from pyspark.sql.pandas.types import from_arrow_schema
 
     from jlink_fast.annotator import columns_of
@@ -33,7 +40,13 @@ def annotate_spark(documents: "pyspark.sql.DataFrame", annotator: "Annotator") -
 
 
 def annotate_ray(documents: "ray.data.Dataset", annotator: "Annotator", **options: Any) -> "ray.data.Dataset":
-    """The mentions of a Dataset with `doc_id` and `text`. `options`, such as `compute`, go to `map_batches`."""
+    """The mentions of a Dataset with `doc_id` and `text`. `options`, such as `compute`, go to `map_batches`.
+
+    >>> import ray
+    >>> documents = ray.data.from_items([{"doc_id": "d1", "text": "Aspirin eased her migraine."}])
+    >>> [row["text"] for row in jlink_fast.annotate_ray(documents, jlink_fast.load()).take_all()]
+    ['Aspirin', 'migraine']
+    """
     import ray
 
     return documents.map_batches(

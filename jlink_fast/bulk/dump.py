@@ -48,6 +48,10 @@ def annotate_dump(
     calls may leave them out, and are refused if they differ. `shard=(i, n)` does share `i` of `n`, from 0.
     `format`, `encoding`, `text_column` and `id_column` are those of `read`.
     A bad file or record raises nothing: look at `failed_files` and `bad_records` of the result.
+
+    >>> report = jlink_fast.annotate_dump("data/example.xml", "dataset")
+    >>> report.citations, report.bad_records
+    (3, [])
     """
     _check_numbers(shard, threads)
     sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)

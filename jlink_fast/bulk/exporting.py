@@ -57,6 +57,10 @@ def export(
     refused, unless `partial`. `corrections`, `encoding` and `under` are as in `load`, except that a
     correction adds no mention; those that could not be applied are logged. `progress` is told the stage, the
     parts done and their total.
+
+    >>> report = jlink_fast.annotate_dump("data/example.xml", "dataset")
+    >>> jlink_fast.export("dataset", "mentions.csv").citations
+    3
     """
     needs_text = choose_writer(out, format).needs_text and not counts
     source, show = Dataset(dataset), progress or (lambda stage, done, total: None)

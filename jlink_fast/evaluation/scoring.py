@@ -61,6 +61,14 @@ def evaluate(
     `species`, an NCBI Taxonomy id, counts only that species' genes. `genes`, a vocabulary, gives the species
     of ids where a side does not. `retired_ids` is a file that brings both sides' gene ids up to date.
     With `errors`, the result is a table of the misses, false alarms and wrong links.
+
+    >>> with open("gold.pubtator", "w") as gold:
+    ...     print("1|t|He has asthma.", "1|a|", sep="\\n", file=gold)
+    ...     print(1, 7, 13, "asthma", "Disease", "D001249", sep="\\t", file=gold)
+    >>> mentions = jlink_fast.load().annotate(["He has asthma."], ids=["1"])
+    >>> scores = jlink_fast.evaluate("gold.pubtator", mentions)["Disease"]["linking"]
+    >>> scores["tp"], scores["fp"], scores["fn"]
+    (1, 0, 0)
     """
     if genes is not None and species is None:
         raise UsageError("--genes only tells species apart; add --species, or leave it out")

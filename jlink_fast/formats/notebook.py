@@ -13,6 +13,10 @@ def show(mentions: Batches, documents: Any) -> "_View":
 
     `documents` are those that were annotated: a string, a list or column of strings, (id, text) pairs, a
     table with `doc_id` and `text`, or the batches of `read`.
+
+    >>> texts = ["Aspirin eased her migraine."]
+    >>> jlink_fast.show(jlink_fast.load().annotate(texts), texts)
+    <a jlink-fast report: display it in a notebook, or save one with jlink_fast.write>
     """
     page = io.BytesIO()
     with ReportWriter(page) as writer:

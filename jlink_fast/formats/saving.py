@@ -29,6 +29,12 @@ def write(
     the file's ending decides. The first four also hold the columns that `load` added. The last four hold
     the texts, so they need the `documents` that were annotated, in any form that `pipe` takes, and are put
     together in memory.
+
+    >>> from pathlib import Path
+    >>> documents = [("d1", "He has asthma.")]
+    >>> jlink_fast.write(jlink_fast.load().pipe(documents), "mentions.pubtator", documents=documents)
+    >>> Path("mentions.pubtator").read_text().split()[-5:]
+    ['7', '13', 'asthma', 'Disease', 'MESH:D001249']
     """
     needs_documents = choose_writer(out, format).needs_text
     if needs_documents and documents is None:

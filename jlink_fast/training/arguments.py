@@ -50,6 +50,14 @@ def train(
     not 1. `learner` is "samplerank" or "mira", and the `preset` "paper" keeps to the J-Link paper.
     `encoding` is that of the tables in `vocab`, UTF-8 by default.
     `progress(stage, done, total)` is called as the work goes on.
+
+    >>> with open("corpus.pubtator", "w") as corpus, open("animals.csv", "w") as names:
+    ...     print("1|t|The quokka slept.", "1|a|", sep="\\n", file=corpus)
+    ...     print(1, 4, 10, "quokka", "Animal", "ZOO:1", sep="\\t", file=corpus)
+    ...     print("id,name\\nZOO:1,quokka", file=names)
+    >>> jlink_fast.train("corpus.pubtator", vocab={"Animal": "animals.csv"}).save("model")
+    >>> jlink_fast.load("model").annotate("The quokka woke.")["concept_id"].to_pylist()
+    ['ZOO:1']
     """
     if not isinstance(seed, Integral) or seed < 0:
         raise UsageError(f"the seed is {seed!r}; give a whole number from 0 up")

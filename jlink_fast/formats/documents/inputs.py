@@ -65,6 +65,10 @@ def read(
     UTF-8 by default. `text_column` (one, or several to join) and `id_column` are for tables whose headings
     leave a doubt. `passages` adds a column of that name with a full text's paragraphs and sections, which
     are otherwise in the batches' metadata, where a DataFrame does not keep them.
+
+    >>> for batch in jlink_fast.read("data/example.xml"):
+    ...     print(batch["doc_id"].to_pylist())
+    ['999999901', '999999902', '999999903']
     """
     inputs = find_inputs([source], format, read_options(encoding, text_column, id_column))
     if passages:
