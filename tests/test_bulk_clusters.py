@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pyarrow as pa
 import pytest
 from dumps import ASPIRIN, CISPLATIN, NOTHING, save_dump, save_file, tables
+from examples import check_example
 from six_types import SENTENCE, TYPES
 
 import jlink_fast
@@ -109,6 +110,10 @@ def test_spark_gives_the_same_rows_and_loads_once_a_worker(spark, annotator, doc
         jlink_fast.annotate_spark(frame.drop("doc_id"), annotator)
 
 
+def test_the_example_of_spark(spark):
+    check_example(jlink_fast.annotate_spark)
+
+
 def test_spark_opens_a_dataset(spark, tmp_path):
     save_file(save_dump(tmp_path / "dump", 2, 6), 3)
     jlink_fast.annotate_dump(tmp_path / "dump", tmp_path / "dataset", keep_text=True)
@@ -128,6 +133,7 @@ def test_ray_gives_the_same_rows_and_loads_once_a_worker(ray, annotator, documen
     workers = (tmp_path / "loads").read_text().split()
     assert len(workers) == len(set(workers)) == 1
     assert str(os.getpid()) not in workers
+    check_example(jlink_fast.annotate_ray)  # here, as Ray is slow to start
 
 
 def test_ray_is_told_that_the_number_of_rows_changes_and_chooses_the_pool(annotator, monkeypatch):

@@ -26,7 +26,8 @@ def test_a_table_holds_no_formula_and_is_read_back(tmp_path, capsys, format, del
         mentions = mentions_of([("=id", word)], (word, "Disease", "X:1", "@name"))
         jlink_fast.write(mentions, path)
         jlink_fast.write(mentions, format=format)
-        assert path.read_bytes().decode() == (piped := capsys.readouterr().out)
+        piped = capsys.readouterr().out
+        assert path.read_bytes().decode() == piped
         [row] = csv.DictReader(io.StringIO(piped, newline=""), delimiter=delimiter)
         assert (row["doc_id"], row["concept_name"], row["score"]) == ("'=id", "'@name", "0.75")
         assert row["text"] == ("'" + word if word in FORMULAS else word)

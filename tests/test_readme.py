@@ -1,12 +1,16 @@
 """The manual's examples run as they are written, and its links lead somewhere."""
 
+import inspect
 import re
 import shlex
 import shutil
 from pathlib import Path
 
 import pytest
+from examples import check_example
 
+import jlink_fast
+from jlink_fast.annotator import Annotator
 from jlink_fast.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -44,6 +48,17 @@ def test_python_examples_print_what_they_say(page, capsys):
     printed, promised = capsys.readouterr().out.splitlines(), re.findall(r"print\(.*\)  # (.*)", code)
     assert promised
     assert set(promised) <= set(printed)
+
+
+def public_functions():
+    """Those of Spark and Ray are left to the tests that start these engines."""
+    members = [*inspect.getmembers(jlink_fast, inspect.isfunction), *vars(Annotator).items()]
+    return [each for name, each in members if not name.startswith(("_", "annotate_spark", "annotate_ray"))]
+
+
+@pytest.mark.parametrize("function", public_functions(), ids=lambda function: function.__name__)
+def test_each_public_function_has_an_example_that_runs(function):
+    check_example(function)
 
 
 @pytest.mark.parametrize(
