@@ -60,13 +60,14 @@ def generate_parts(folder: Path, citations: int, mentions_each: int) -> int:
     import pyarrow as pa
 
     from jlink_fast import schema
+    from jlink_fast.bulk.catalog import Entry
     from jlink_fast.bulk.dataset import Dataset
-    from jlink_fast.bulk.parts import Origin, writing_part
+    from jlink_fast.bulk.parts import writing_part
 
     dataset, random = Dataset(folder), np.random.default_rng(0)
-    for name in dataset.part_names():
-        for path in dataset.part(name):
-            path.unlink()
+    with dataset.catalog() as catalog:
+        for entry in catalog.entries():
+            catalog.drop(entry.key)
     concepts = pa.array([f"MESH:D{number:06}" for number in range(30_000)])
 
     def write(number: int, pmids: np.ndarray, version: int, deleted: bool) -> None:
@@ -80,8 +81,10 @@ def generate_parts(folder: Path, citations: int, mentions_each: int) -> int:
         columns |= {name: pa.repeat(value, len(rows)) for name, value in constants.items()}
         mentions = pa.table({name: columns.get(name, pa.nulls(len(rows))) for name in schema.MENTIONS.names})
         name = f"pubmed21n{number:04}"
-        with writing_part(dataset.part(name), Origin(f"{name}.xml.gz", "", "pubmed", []), False) as writer:
-            writer.write(records, mentions, rows)
+        with writing_part(dataset.part(name), name, False) as writer:
+            writer.write(records, pa.repeat(f"{name}.xml.gz", count), mentions, rows)
+        with dataset.catalog() as catalog:
+            catalog.put([Entry(f"{name}.xml.gz", None, "", "pubmed", {}, [], name, name, count, count)])
 
     baseline = np.array_split(random.permutation(citations) + 1, max(1, citations // _PART_CITATIONS))
     updated = baseline[: max(3, len(baseline) // 10)]

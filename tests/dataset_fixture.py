@@ -1,29 +1,30 @@
-"""Writes `tests/data/dataset-v1`: `python tests/dataset_fixture.py`.
+"""Writes `tests/data/dataset-v2`: `python tests/dataset_fixture.py`.
 
-Once format 1 is released the folder must stay as it is, since it stands for the datasets that users have.
+Once a format is released its folder must stay as it is, since it stands for the datasets that users have.
+All of them use the model of `dataset-v1`, so only that one holds it.
 """
 
 import shutil
 import tempfile
 from pathlib import Path
 
-from dumps import CISPLATIN, NOTHING, citation, deletion, save_file, train_tiny_model
+from dumps import ASPIRIN, CISPLATIN, citation, save_file
 
 import jlink_fast
 
-FOLDER = Path(__file__).parent / "data" / "dataset-v1"
+FOLDER = Path(__file__).parent / "data" / "dataset-v2"
 
 
 def main():
     shutil.rmtree(FOLDER, ignore_errors=True)
-    save_file(FOLDER / "dump", 1, citation(1), citation(2), citation(3), citation(4))
-    save_file(FOLDER / "dump", 2, citation(1, CISPLATIN, version=2), citation(2, NOTHING), deletion(3))
     with tempfile.TemporaryDirectory() as scratch:
-        model = train_tiny_model(Path(scratch, "model"))
-        jlink_fast.annotate_dump(
-            FOLDER / "dump", FOLDER / "dataset", model=model, keep_text=True, types=["Disease"]
-        )
-    shutil.rmtree(FOLDER / "dataset" / ".work")
+        inputs, dataset = Path(scratch, "in"), Path(scratch, "dataset")
+        save_file(inputs, 1, citation(1))
+        for name, text in (("a.csv", ASPIRIN), ("b.csv", CISPLATIN)):
+            (inputs / name).write_text(f"id,note\n7,{text}\n")
+        model = FOLDER.with_name("dataset-v1") / "dataset" / "model"
+        jlink_fast.annotate_dump(inputs, dataset, model=model, text_column="note")
+        shutil.copytree(scratch, FOLDER, ignore=shutil.ignore_patterns(".work", "model"))
 
 
 if __name__ == "__main__":

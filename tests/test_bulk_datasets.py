@@ -235,7 +235,7 @@ def test_a_name_keeps_its_shard_for_ever():
 def test_a_later_or_damaged_manifest_is_refused(dump, dataset, model):
     annotate_dump(dump, dataset, model=model)
     manifest = json.loads((dataset / "manifest.json").read_text())
-    for content, message in ((json.dumps(manifest | {"format_version": 2}), "upgrade"), ("{", "damaged")):
+    for content, message in ((json.dumps(manifest | {"format_version": 3}), "upgrade"), ("{", "damaged")):
         (dataset / "manifest.json").write_text(content)
         for call in (lambda: annotate_dump(dump, dataset), lambda: export(dataset)):
             with pytest.raises(JLinkError, match=message):

@@ -23,12 +23,15 @@ from dumps import (
 
 import jlink_fast
 from jlink_fast import JLinkError, UsageError, annotate_dump, export, schema
-from jlink_fast.bulk import exporting
+from jlink_fast.bulk import exporting, stored
 from jlink_fast.bulk.current import current_rows
 from jlink_fast.formats.outputs import _WRITERS
 from jlink_fast.formats.writers import parquet
 
 MANUAL = Path(__file__).parents[1] / "docs" / "dumps.md"
+VIEWS = (
+    Path(__file__).parent / "data" / "dataset-v1-views.sql"
+)  # which users copied from that release's manual
 DISEASES = {ASPIRIN: "migraine", CISPLATIN: "pain"}
 
 
@@ -71,9 +74,9 @@ def test_the_current_state_whichever_file_finished_first(tmp_path, model, files,
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_export_counts_and_the_manuals_view_equal_a_replay(tmp_path, model, monkeypatch, seed):
+def test_export_counts_and_queries_equal_a_replay(tmp_path, model, monkeypatch, seed):
     monkeypatch.setattr(parquet, "ROW_GROUP_MENTIONS", 10)
-    monkeypatch.setattr(exporting, "BATCH_DOCUMENTS", 1)
+    monkeypatch.setattr(stored, "BATCH_DOCUMENTS", 1)
     monkeypatch.setattr(exporting, "_ROWS_BETWEEN_SUMS", 5)
     pick, events = random.Random(seed), []
     for number in range(9997, 10002):
@@ -102,10 +105,11 @@ def test_export_counts_and_the_manuals_view_equal_a_replay(tmp_path, model, monk
     }
     assert list(counts.values()) == sorted(counts.values(), reverse=True)
 
-    views, query = re.findall(r"```sql\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    [query] = re.findall(r"```sql\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    export(dataset, tmp_path / "mentions.parquet", columns=["year", "source_file"])
     with contextlib.chdir(tmp_path), duckdb.connect() as database:
-        database.execute(views)
-        assert database.sql(query).fetchall()
+        assert database.sql(query).fetchall() == [(2020, texts[ASPIRIN])]
+        database.execute(VIEWS.read_text())
         viewed = database.sql(f"SELECT {', '.join(schema.MENTIONS.names)} FROM mentions").fetchall()
         assert len(database.sql("FROM citations").fetchall()) == len(current)
     assert sorted(viewed) == sorted(tuple(row.values()) for row in mentions.to_pylist())
@@ -166,6 +170,8 @@ def test_wrong_exports_write_nothing(tmp_path, model):
     for out, options, message in (
         ("out.pubtator", {}, "--keep-text"),
         ("out.pubtator", {"counts": True}, "only mentions"),
+        ("out.tsv", {"columns": "sentence"}, "choose from year, source_file"),
+        ("out.tsv", {"columns": "year", "counts": True}, "only a table of mentions"),
         ("dataset/mentions/out.parquet", {}, "dataset's own files"),
     ):
         with pytest.raises(UsageError, match=message):

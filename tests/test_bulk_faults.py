@@ -191,7 +191,10 @@ def test_a_kill_before_any_step_on_the_disk(tmp_path, dataset, model, is_update)
         annotate_dump(dump, dataset, model=model)
         assert tables(dataset) == tables(tmp_path / "clean")
         assert exported(dataset) == whole_states[-1]
-        assert {path.suffix for path in dataset.glob(".work/**/*") if path.is_file()} <= {".lock", ".md5"}
+        assert {path.name.rpartition(".")[2] for path in dataset.glob(".work/**/*") if path.is_file()} <= {
+            "lock",
+            "md5",
+        }
     assert step > 10
 
 
@@ -201,7 +204,7 @@ def test_a_kill_before_any_step_on_the_disk(tmp_path, dataset, model, is_update)
 def test_a_signal_in_the_middle_of_a_file(long_dump, dataset, model, stop, status):
     dump, clean = long_dump
     with start(dump, dataset, model) as process:
-        while not (any(dataset.glob("citations/*")) and any(dataset.glob(".work/*.mentions"))):
+        while not (len(list(dataset.glob("citations/*"))) > 1 and any(dataset.glob(".work/.*/mentions"))):
             assert process.poll() is None
             time.sleep(0.002)
         process.send_signal(stop)

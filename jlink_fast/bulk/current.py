@@ -13,7 +13,7 @@ _PLAIN_NUMBER = "^[1-9][0-9]{0,13}$"  # no leading zero, and small enough to sha
 
 
 def current_rows(parts: Iterable[pa.Table]) -> list[np.ndarray]:
-    """For each citations part, in the files' order, a mask of its rows that are current."""
+    """For each citations part of NLM's files, in their order, a mask of its rows that are current."""
     keys, deleted, sizes = _read(parts)
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
@@ -25,6 +25,20 @@ def current_rows(parts: Iterable[pa.Table]) -> list[np.ndarray]:
     is_current = np.zeros(len(deleted), bool)
     is_current[order[_is_last(keys)]] = True
     return np.split(is_current, np.cumsum(sizes))[:-1]
+
+
+def rows_that_share_an_id(parts: Iterable[pa.Table]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each part, the rows whose id another row has too, and a number for each one's id.
+
+    Deleted rows are passed over.
+    """
+    keys, deleted, sizes = _read(parts)
+    keys >>= _VERSION_BITS
+    ids = np.sort(keys[~deleted])
+    rows = np.flatnonzero(np.isin(keys, ids[~_is_last(ids)]) & ~deleted)
+    ends = np.cumsum(sizes)
+    of_parts = np.split(rows, np.searchsorted(rows, ends))[:-1]
+    return [(own - first, keys[own]) for own, first in zip(of_parts, ends - sizes, strict=True)]
 
 
 def _is_last(sorted_keys: np.ndarray) -> np.ndarray:

@@ -12,15 +12,17 @@ from threading import Event
 from typing import Any
 
 from jlink_fast.bulk import names
+from jlink_fast.bulk.checksums import Checksums
 from jlink_fast.bulk.dataset import Dataset
-from jlink_fast.bulk.job import Job, Run
+from jlink_fast.bulk.job import Job, Run, grouped
+from jlink_fast.bulk.matching import Holdings
+from jlink_fast.bulk.planning import begin_run, list_sources
 from jlink_fast.bulk.report import Report
 from jlink_fast.bulk.settings import open_dataset
+from jlink_fast.bulk.tidying import tidy
 from jlink_fast.errors import JLinkError, UsageError
-from jlink_fast.formats.common.files import StrPath, display_name, is_stream
-from jlink_fast.formats.common.options import ReadOptions, read_options
-from jlink_fast.formats.documents.folders import is_companion
-from jlink_fast.formats.documents.inputs import InputFile, list_inputs
+from jlink_fast.formats.common.files import StrPath
+from jlink_fast.formats.common.options import read_options
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +41,7 @@ def annotate_dump(
     encoding: str | None = None,
     text_column: str | list[str] | None = None,
     id_column: str | None = None,
+    forget_missing: bool = False,
     progress: Callable[[Report], None] | None = None,
     **options: Any,
 ) -> Report:
@@ -46,7 +49,8 @@ def annotate_dump(
 
     `options` are those of `load`. They, `model` and `keep_text` are fixed when the dataset is made: later
     calls may leave them out, and are refused if they differ. `shard=(i, n)` does share `i` of `n`, from 0.
-    `format`, `encoding`, `text_column` and `id_column` are those of `read`.
+    `format`, `encoding`, `text_column` and `id_column` are those of `read`. Each input keeps its own.
+    `forget_missing` drops the documents of inputs that no longer exist, other than NLM's files.
     A bad file or record raises nothing: look at `failed_files` and `bad_records` of the result.
 
     >>> report = jlink_fast.annotate_dump("data/example.xml", "dataset")
@@ -56,13 +60,20 @@ def annotate_dump(
     _check_numbers(shard, threads)
     sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     target = Dataset(dataset)
-    inputs = _inputs_by_part(sources, format, read_options(encoding, text_column, id_column), target)
+    inputs = list_sources(sources, format, read_options(encoding, text_column, id_column), target)
+    folders = [Path(source) for source in sources if Path(source).is_dir()]
     try:
-        run = Run(target, *open_dataset(target, model, keep_text, options, encoding), Event())
+        annotator, keep_text = open_dataset(target, model, keep_text, options, encoding)
         # Note the files of other shards too, so that `export` notices a shard that never ran.
-        target.expect({name: file.path for name, file in inputs.items()}, map(Path, sources))
-        jobs = [Job(run, file) for file in inputs.values() if names.shard_of(file.name, shard[1]) == shard[0]]
-        return _finish(run, jobs, threads, progress or (lambda report: None))
+        holdings = Holdings(target, begin_run(target, inputs, folders))
+        run = Run(
+            target, annotator, keep_text, holdings, Checksums(target.work_folder / "inputs.md5"), Event()
+        )
+        own = [each for each in inputs if names.shard_of(each.name, shard[1]) == shard[0]]
+        jobs = [Job(run, group) for group in grouped(own)]
+        report = _finish(run, jobs, threads, progress or (lambda report: None))
+        tidy(target, inputs, folders, forget_missing)
+        return report
     except OSError as error:
         raise JLinkError(
             f"{dataset}: cannot be written ({error.strerror or error}); "
@@ -79,36 +90,10 @@ def _check_numbers(shard: tuple[int, int], threads: int) -> None:
         )
 
 
-def _inputs_by_part(
-    sources: list[StrPath], format: str | None, options: ReadOptions, dataset: Dataset
-) -> dict[str, InputFile]:
-    for source in sources:
-        if is_stream(source):
-            raise UsageError(
-                f"{display_name(source)}: a dataset cannot resume a pipe; save it as a file first"
-            )
-        if os.fspath(source) and Path(source).resolve() == dataset.folder.resolve():
-            raise UsageError(f"{source}: the dataset is also an input; give the dataset a folder of its own")
-    listed = list_inputs(sources, format, options, without=dataset.folder)
-    # A shell's `*` also matches READMEs and checksum files.
-    files = [
-        file._replace(name=names.source_name(file.name)) for file in listed if not is_companion(file.path)
-    ]
-    if not files:
-        raise UsageError("no input holds documents; name the dump's folder or its files")
-    inputs: dict[str, InputFile] = {}
-    for file in sorted(files, key=lambda file: names.file_order(file.name)):
-        first = inputs.setdefault(names.part_name(file.name), file)
-        if os.path.realpath(first.path) != os.path.realpath(file.path):
-            raise UsageError(f"{first.path} and {file.path} would be the same part; remove or rename one")
-    names.check_one_baseline(inputs, str(dataset.folder))
-    return inputs
-
-
 def _finish(run: Run, jobs: list[Job], threads: int, progress: Callable[[Report], None]) -> Report:
-    """Each thread takes a whole file, so reading is parallel too. Only spare threads share a file."""
+    """Each thread takes a whole job, so reading is parallel too. Only spare threads share a job."""
     run.annotator.annotate("Aspirin (ASA) eased the migraine.")  # compile here, where Ctrl-C works
-    threads_per_file = max(1, threads // max(1, sum(job.is_new for job in jobs)))
+    threads_per_job = max(1, threads // max(1, sum(job.is_new for job in jobs)))
     waiting, elsewhere = deque(jobs), list[Job]()
     running: dict[Future[bool], Job] = {}
     finished, has_waited = Report(), False
@@ -119,13 +104,14 @@ def _finish(run: Run, jobs: list[Job], threads: int, progress: Callable[[Report]
             while waiting or running or elsewhere:
                 if not (waiting or running):
                     if not has_waited:
-                        logger.info("Waiting for another run, which has %d of the files.", len(elsewhere))
+                        count = sum(len(job.inputs) for job in elsewhere)
+                        logger.info("Waiting for another run, which has %d of the files.", count)
                     time.sleep(_SECONDS_BETWEEN_LOOKS)
                     waiting, elsewhere, has_waited = deque(elsewhere), [], True
                 while waiting and len(running) < threads:
                     job = waiting.popleft()
                     bytes_waiting -= planned_bytes.pop(job, 0)
-                    running[pool.submit(job.try_to_finish, threads_per_file)] = job
+                    running[pool.submit(job.try_to_finish, threads_per_job)] = job
                 for future in wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
                     job = running.pop(future)
                     if future.result():

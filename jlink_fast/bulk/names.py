@@ -4,27 +4,35 @@ import hashlib
 import re
 from collections.abc import Iterable
 from itertools import pairwise
-from pathlib import PurePosixPath
 
 from jlink_fast.errors import UsageError
 
 _NLM_STEM = re.compile(r"(?P<baseline>(?:pubmed|medline)[0-9]{2})n(?P<number>[0-9]+)")
-_NLM_FILE = re.compile(rf"(?P<stem>{_NLM_STEM.pattern})\.xml(?:\.gz)?")
+_NLM_FILE = re.compile(rf"{_NLM_STEM.pattern}\.xml(?:\.gz)?")
+_OTHER_PART = re.compile("[A-Za-z0-9-]+-[0-9a-f]{16}")
 _NUMBER = re.compile("[0-9]+")
+
+
+def nlm_stem(source_file: str) -> str | None:
+    """None unless the file is one of NLM's baseline or updates, which alone revise and delete."""
+    return source_file.partition(".")[0] if _NLM_FILE.fullmatch(source_file) else None
 
 
 def source_name(name_in_folder: str) -> str:
     """NLM's files are identified by name alone, whichever folder they are in."""
-    file_name = PurePosixPath(name_in_folder).name
-    return file_name if _NLM_FILE.fullmatch(file_name) else name_in_folder
+    file_name = name_in_folder.rpartition("/")[2]
+    return file_name if nlm_stem(file_name) else name_in_folder
 
 
-def part_name(source_file: str) -> str:
-    if nlm := _NLM_FILE.fullmatch(source_file):
-        return nlm["stem"]
+def part_name(source_file: str, distinction: str | None = None) -> str:
+    """The name of a part, a lock or a note. Only NLM's does not depend on `distinction`."""
     # Spark and Arrow pass over a name that starts with "_" or ".", and file systems refuse other names.
     readable = "-".join(re.findall("[A-Za-z0-9]+", source_file))[:80] or "part"
-    return f"{readable}-{_digest(source_file).hex()[:16]}"
+    return nlm_stem(source_file) or f"{readable}-{_digest(distinction or source_file).hex()[:16]}"
+
+
+def is_part_name(name: str) -> bool:
+    return bool(_NLM_STEM.fullmatch(name) or _OTHER_PART.fullmatch(name))
 
 
 def file_order(source_file: str) -> tuple[list[int], str]:
@@ -56,4 +64,4 @@ def missing_numbers(part_names: Iterable[str]) -> list[range]:
 
 
 def _digest(source_file: str) -> bytes:
-    return hashlib.sha256(source_file.encode()).digest()
+    return hashlib.sha256(source_file.encode(errors="surrogateescape")).digest()

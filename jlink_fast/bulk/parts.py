@@ -1,10 +1,9 @@
-"""The two Parquet files that an input file becomes."""
+"""A part: the two Parquet files that hold the mentions and the records of one or more inputs."""
 
-import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,12 +12,11 @@ import pyarrow.parquet as pq
 
 from jlink_fast import schema
 from jlink_fast.bulk import seals
-from jlink_fast.bulk.dataset import PartFiles
+from jlink_fast.bulk.catalog import DETAILS, Entry
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.writers.parquet import ParquetWriter
 
 _SOURCE_FILE = pa.field("source_file", pa.string())
-MENTIONS = schema.MENTIONS.append(_SOURCE_FILE)  # of a dataset without more columns
 CITATIONS = pa.schema(
     [
         ("doc_id", pa.string()),
@@ -30,69 +28,68 @@ CITATIONS = pa.schema(
     ]
 )
 CITATIONS_WITH_TEXT = CITATIONS.append(pa.field("text", pa.string()))
-_METADATA_KEY = "jlink_fast.origin"
+_MARK_KEY = "jlink_fast.origin"
 
 
-class Origin(NamedTuple):
-    """What a part was made from. Both of its files hold this in their footers."""
-
-    source_file: str
-    md5: str
-    format: str | None
-    bad_records: list[str]
-    read_options: dict[str, Any] | None = None  # those that were given; earlier releases wrote none
+class PartFiles(NamedTuple):
+    mentions: Path
+    citations: Path
 
 
 class PartWriter:
-    def __init__(self, mentions: ParquetWriter, citations: ParquetWriter, source_file: str) -> None:
-        self._mentions, self._citations, self._source_file = mentions, citations, source_file
-        self.mention_counts = [np.empty(0, np.int64)]  # for each row of the citations
+    def __init__(self, mentions: ParquetWriter, citations: ParquetWriter) -> None:
+        self._mentions, self._citations = mentions, citations
 
-    def write(self, records: pa.RecordBatch, mentions: pa.Table, document_rows: np.ndarray) -> None:
-        for writer, rows in ((self._mentions, mentions), (self._citations, pa.table(records))):
-            rows = rows.append_column("source_file", pa.repeat(self._source_file, len(rows)))
+    def write(
+        self, records: pa.RecordBatch, sources: pa.Array, mentions: pa.Table, document_rows: np.ndarray
+    ) -> None:
+        """`sources` is the `source_file` of each record."""
+        for writer, rows in (
+            (self._mentions, mentions.append_column("source_file", sources.take(document_rows))),
+            (self._citations, pa.table(records).append_column("source_file", sources)),
+        ):
             writer.write_rows(rows.select(writer.columns.names).cast(writer.columns))
-        self.mention_counts.append(np.bincount(document_rows, minlength=len(records)))
+
+
+def files_in(folder: Path) -> PartFiles:
+    return PartFiles(*(folder / table for table in PartFiles._fields))
 
 
 @contextmanager
 def writing_part(
-    files: PartFiles, origin: Origin, keep_text: bool, columns: pa.Schema = schema.MENTIONS
+    files: PartFiles, mark: str, keep_text: bool, columns: pa.Schema = schema.MENTIONS
 ) -> Iterator[PartWriter]:
-    """`origin` is stored at the end, with the bad records that it has by then."""
+    """`mark` goes into both footers. It shows that the files belong together, and to their entries."""
     with (
-        _writing(files.mentions, columns.append(_SOURCE_FILE), origin) as mentions,
-        _writing(files.citations, CITATIONS_WITH_TEXT if keep_text else CITATIONS, origin) as citations,
+        _writing(files.mentions, columns.append(_SOURCE_FILE), mark) as mentions,
+        _writing(files.citations, CITATIONS_WITH_TEXT if keep_text else CITATIONS, mark) as citations,
     ):
-        writer = PartWriter(mentions, citations, origin.source_file)
-        yield writer
-    _drop_mentions_of_repeats(files, np.concatenate(writer.mention_counts), origin)
+        yield PartWriter(mentions, citations)
 
 
 @contextmanager
-def _writing(path: Path, columns: pa.Schema, origin: Origin) -> Iterator[ParquetWriter]:
+def _writing(path: Path, columns: pa.Schema, mark: str) -> Iterator[ParquetWriter]:
     with path.open("wb") as stream, ParquetWriter(stream, columns) as writer:
         yield writer
-        writer.add_metadata(_METADATA_KEY, json.dumps(origin._asdict()))
+        writer.add_metadata(_MARK_KEY, mark)
         writer.add_metadata(seals.KEY, seals.BLANK)
     seals.seal(path)
 
 
-def _drop_mentions_of_repeats(files: PartFiles, mention_counts: np.ndarray, origin: Origin) -> None:
-    """If a file has a citation twice, only the last keeps its mentions: no column tells the two apart."""
+def copy_rows(source: Path, mask: np.ndarray, target: Path, mark: str) -> None:
+    with pq.ParquetFile(source) as file, _writing(target, file.schema_arrow, mark) as writer:
+        for batch in masked(file.iter_batches(), mask):
+            writer.write_rows(pa.table(batch))
+
+
+def drop_mentions_of_repeats(files: PartFiles, mention_counts: np.ndarray, mark: str) -> None:
+    """If NLM's file has a citation twice, only the last keeps its mentions: no column tells the two apart."""
     with pq.ParquetFile(files.citations) as part:
-        citations = part.read(["doc_id", "version", "deleted"], use_threads=False)
-    keys = pc.if_else(citations["deleted"], None, keys_of(citations))[::-1]
-    is_kept = pc.index_in(keys, keys).to_numpy()[::-1] == np.arange(len(keys))[::-1]
-    if not mention_counts[~is_kept].any():
-        return
-    whole = files.mentions.replace(files.mentions.with_suffix(".repeats"))
-    try:
-        with pq.ParquetFile(whole) as part, _writing(files.mentions, part.schema_arrow, origin) as writer:
-            for batch in masked(part.iter_batches(), np.repeat(is_kept, mention_counts)):
-                writer.write_rows(pa.table(batch))
-    finally:
-        whole.unlink()
+        keys = _keys_of_documents(part)
+    is_kept = _last_rows(keys, keys) == np.arange(len(keys))
+    if mention_counts[~is_kept].any():
+        whole = files.mentions.replace(files.mentions.with_suffix(".repeats"))
+        copy_rows(whole, np.repeat(is_kept, mention_counts), files.mentions, mark)
 
 
 def masked(batches: Iterable[pa.RecordBatch], mask: np.ndarray) -> Iterator[pa.RecordBatch]:
@@ -107,10 +104,31 @@ def keys_of(rows: pa.Table) -> pa.ChunkedArray:
     return pc.binary_join_element_wise(rows["doc_id"], rows["version"].cast(pa.string()).fill_null(""), " ")
 
 
+def _keys_of_documents(citations: pq.ParquetFile) -> pa.ChunkedArray:
+    rows = citations.read(["doc_id", "version", "deleted"], use_threads=False)
+    return pc.if_else(rows["deleted"], None, keys_of(rows))
+
+
+def _last_rows(wanted: pa.ChunkedArray, keys: pa.ChunkedArray) -> np.ndarray:
+    return np.asarray(len(keys) - 1 - pc.index_in(wanted, keys[::-1]).to_numpy(), np.int64)
+
+
 class Part(NamedTuple):
     mentions: pq.ParquetFile
     citations: pq.ParquetFile
-    origin: Origin
+    mark: str
+
+    def owners(self, entries: list[Entry]) -> np.ndarray:
+        """The row of each mention's document in the citations, or -1 if it is of none of the entries."""
+        if entries[0].details is None:  # then the part has no other input
+            keys = keys_of(self.mentions.read(["doc_id", "version"]))
+            return _last_rows(keys, _keys_of_documents(self.citations))
+        owners = np.full(self.mentions.metadata.num_rows, -1)
+        for entry in entries:
+            counts = np.frombuffer(entry.details or b"", DETAILS)["mentions"]
+            own = np.repeat(np.arange(entry.records) + entry.first_record, counts)
+            owners[entry.first_mention : entry.first_mention + len(own)] = own
+        return owners
 
 
 @contextmanager
@@ -120,27 +138,19 @@ def open_part(files: PartFiles) -> Iterator[Part]:
         pq.ParquetFile(files.mentions, page_checksum_verification=True) as mentions,
         pq.ParquetFile(files.citations, page_checksum_verification=True) as citations,
     ):
-        origin = _origin_of(citations)
-        if origin != _origin_of(mentions):
-            raise _damaged(files)
-        yield Part(mentions, citations, origin)
+        marks = {file.metadata.metadata[_MARK_KEY.encode()].decode() for file in (mentions, citations)}
+        if len(marks) > 1:
+            raise damaged(files)
+        yield Part(mentions, citations, marks.pop())
 
 
-def checked_origin(files: PartFiles) -> Origin:
-    """The part's origin, after checking every byte of both files."""
-    with _reading(files):
-        if not all(map(seals.is_intact, files)):
-            raise _damaged(files)
-    with open_part(files) as part:
-        return part.origin
-
-
-def read_origin(files: PartFiles) -> Origin | None:
-    """Returns None unless the part exists and is sound."""
+def is_sound(files: PartFiles, mark: str) -> bool:
+    """Checks every byte of both files."""
     try:
-        return checked_origin(files)
+        with open_part(files) as part:
+            return part.mark == mark and all(map(seals.is_intact, files))
     except JLinkError:
-        return None
+        return False
 
 
 @contextmanager
@@ -148,13 +158,9 @@ def _reading(files: PartFiles) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
-        raise _damaged(files) from error
+        raise damaged(files) from error
 
 
-def _origin_of(file: pq.ParquetFile) -> Origin:
-    stored = json.loads(file.metadata.metadata[_METADATA_KEY.encode()])
-    return Origin(**{name: stored[name] for name in Origin._fields if name in stored})
-
-
-def _damaged(files: PartFiles) -> JLinkError:
-    return JLinkError(f"{files.citations}: damaged, or its mentions are; run annotate again to redo it")
+def damaged(files: PartFiles) -> JLinkError:
+    fault = "damaged, or its mentions are" if files.citations.exists() else "missing"
+    return JLinkError(f"{files.citations}: {fault}; run annotate again to redo it")

@@ -102,6 +102,9 @@ def annotate(
     keep_text: Annotated[
         bool, typer.Option("--keep-text", help="For a dataset: store the text that the offsets index.")
     ] = False,
+    forget_missing: Annotated[
+        bool, typer.Option("--forget-missing", help="For a dataset: drop the inputs that no longer exist.")
+    ] = False,
 ) -> None:
     """Find and link the mentions in documents."""
     from jlink_fast import schema
@@ -132,11 +135,14 @@ def annotate(
             "format": input_format,
             "text_column": text_column,
             "id_column": id_column,
+            "forget_missing": forget_missing,
         }
         annotate_dataset(sources, out, shard, options)
         return
-    if shard is not None or keep_text:
-        raise UsageError("--shard and --keep-text are for a dataset; name a folder, as in -o DATASET/")
+    if shard is not None or keep_text or forget_missing:
+        raise UsageError(
+            "--shard, --keep-text and --forget-missing are for a dataset; name a folder, as in -o DATASET/"
+        )
     # Wrong usage is reported before any fault in a file.
     more_columns = schema.checked_columns(options.get("columns"))
     if choose_writer(out, output_format).needs_text and more_columns:

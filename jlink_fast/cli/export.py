@@ -8,7 +8,14 @@ import typer
 
 import jlink_fast
 from jlink_fast.cli.messages import counted, say
-from jlink_fast.cli.options import Ancestors, CorrectionsFile, Encoding, OutputFormat, parse_ancestors
+from jlink_fast.cli.options import (
+    Ancestors,
+    CorrectionsFile,
+    Encoding,
+    OutputFormat,
+    parse_ancestors,
+    parse_names,
+)
 from jlink_fast.cli.progress import ProgressDisplay
 
 
@@ -25,6 +32,9 @@ def export(
     partial: Annotated[
         bool, typer.Option("--partial", help="Export even if some input files are unfinished.")
     ] = False,
+    columns: Annotated[
+        str | None, typer.Option(metavar="NAMES", help="Add each document's year or source_file to a table.")
+    ] = None,
     under: Ancestors = None,
     corrections: CorrectionsFile = None,
     encoding: Encoding = None,
@@ -40,6 +50,7 @@ def export(
             format=output_format,
             counts=counts,
             partial=partial,
+            columns=parse_names(columns, "--columns", "year,source_file"),
             corrections=corrections,
             encoding=encoding,
             under=parse_ancestors(under),
