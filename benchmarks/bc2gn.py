@@ -12,7 +12,6 @@ from benchmarks.separate_stages import SeparateStages
 from benchmarks.variations import Variations, as_batch
 from jlink_fast.formats.corpora.reading import read_corpus
 from jlink_fast.model.grounding import scene_of
-from jlink_fast.runtime.strings import string_buffers
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.joint import join_examples
 from jlink_fast.training.settings import Settings
@@ -66,20 +65,17 @@ def main() -> None:
         [name, *score(models.annotate(models.engine(templates), test)), *published]
         for name, (templates, *published) in CONFIGURATIONS.items()
     ]
-    joint, batch = models.engine(), as_batch(test)
+    joint = models.engine()
     separate = SeparateStages(
         join_examples(models.lattices.examples[: len(training[0].documents)], SETTINGS),
         models.lattices.numbering,
         DIS,
     )
-    text_bytes, offsets = string_buffers(batch["text"])
-    with joint.reader.read(text_bytes, offsets) as (text, word_rows):
-        solution = joint.solve(text, word_rows)
+    with joint.reader.read(as_batch(test)) as batch:
+        text, solution = joint.text_of(batch), joint.solve(batch)
         chosen = separate.choose(scene_of(text, joint.grounds, solution.lattice), solution.lattice)
         staged = solution._replace(chosen=chosen, evidence=solution.evidence[:1].repeat(len(chosen), axis=0))
-        staged_mentions = models.tabulate(
-            joint, joint.report(text_bytes, offsets, text, staged)[0], batch, text_bytes
-        )
+        staged_mentions = models.tabulate(joint, joint.report(batch, staged)[0], batch)
     trained = jlink_fast.load(options.files / "model")
     mentions = trained.annotate([each.text for each in test], [each.doc_id for each in test])
     rows.insert(3, ["Separate stages", *score(staged_mentions), 67.6, 84.3])

@@ -17,7 +17,6 @@ from jlink_fast.evaluation import Scores
 from jlink_fast.formats.corpora.reading import read_corpus
 from jlink_fast.model.engine import Engine
 from jlink_fast.model.linking import list_candidates
-from jlink_fast.runtime.strings import string_buffers
 from jlink_fast.templates import JLINK_TEMPLATES
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.recipe import NO_KNOWLEDGE
@@ -154,8 +153,8 @@ def _retrieval_bound(engine: Engine, gold: Sequence[AnnotatedDocument]) -> list[
             for a, b, kind, own in each.annotations
             if kind == entity_type and own
         ]
-        with engine.reader.read(*string_buffers(pa.array([text for text, _ in mentions]))) as (text, _):
-            spans, options, *_ = list_candidates(engine, text, np.array([number]))
+        with engine.reader.read(pa.array([text for text, _ in mentions])) as batch:
+            spans, options, *_ = list_candidates(engine, engine.text_of(batch), np.array([number]))
         pairs = zip(spans["document"][options["span"]].tolist(), options["concept"].tolist(), strict=True)
         reached = {name for name, concept in pairs if concept >= 0 and ids[concept] in mentions[name][1]}
         bounds.append(100 * len(reached) / len(mentions))

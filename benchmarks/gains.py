@@ -21,7 +21,6 @@ from jlink_fast.lattice.spans import MAX_ODDS
 from jlink_fast.model.engine import Engine
 from jlink_fast.model.grounding import scene_of
 from jlink_fast.runtime.jit import helper, kernel
-from jlink_fast.runtime.strings import string_buffers
 from jlink_fast.templates import gene_match, nil_evidence, species
 from jlink_fast.templates.features import close, score
 from jlink_fast.templates.scene import prefetch_option, prefetch_span
@@ -71,9 +70,7 @@ def main() -> None:
     rows |= {f"No {name}": [None] * len(HEADER) for name in _GENE_TEMPLATES}
 
     batches = [batch for batch, _ in zip(jlink_fast.read(data / PUBMED), range(_TIMED_BATCHES), strict=False)]
-    slices = [
-        string_buffers(batch["text"][first:end]) for batch in batches for first, end in slices_of(batch)
-    ]
+    slices = [batch["text"][first:end] for batch in batches for first, end in slices_of(batch)]
     changes = [_time_changes(engine, slices) for engine in (whole, jlink_fast.load()._parts[0].engine)]
     print_table(
         "Development F1, trained on the training set; and the change in the time to annotate",
@@ -139,11 +136,11 @@ def _time_changes(engine: Engine, slices: Sequence[tuple[np.ndarray, np.ndarray]
         for name, scope in ({_WHOLE: engine.grounds.rules.scope} | SCOPES).items()
     }
     seconds, order = Counter(), np.random.default_rng(0)
-    for number, buffers in enumerate(slices):
+    for number, texts in enumerate(slices):
         if number == 1:  # the first has compiled the kernels
             seconds.clear()
-        with engine.reader.read(*buffers) as (text, word_rows):
-            lattice = engine.solve(text, word_rows).lattice
+        with engine.reader.read(texts) as batch:
+            text, lattice = engine.text_of(batch), engine.solve(batch).lattice
             scene, types = (
                 scene_of(text, engine.grounds, lattice),
                 lattice.spans["type"][lattice.options["span"]],
@@ -151,7 +148,8 @@ def _time_changes(engine: Engine, slices: Sequence[tuple[np.ndarray, np.ndarray]
             for name in order.permutation([*kernels, *engines]).tolist():
                 started = time.perf_counter()
                 if name in engines:
-                    engines[name].find_mentions(*buffers)
+                    with engines[name].reader.read(texts) as own:
+                        engines[name].find_mentions(own)
                 else:
                     score(kernels[name], engine.parameters.joint, types, scene)
                 seconds[name] += time.perf_counter() - started

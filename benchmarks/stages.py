@@ -22,7 +22,7 @@ STAGES = {
     "Find candidates": (("build_lattice",), 0, 10),
     "Score options": (("Engine.score",), 0, 10),
     "Search": (("build_graph", "decide"), 1.0, 0),
-    "Build the table": (("report", "tabulate", "in_order", "batches_of_texts"), 2.0, 2),
+    "Build the table": (("report", "tabulate", "batches_of_texts"), 2.0, 2),
 }
 
 

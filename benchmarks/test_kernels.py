@@ -10,7 +10,6 @@ import jlink_fast
 from jlink_fast.lexicon.matches import look_up
 from jlink_fast.model.engine import decide
 from jlink_fast.model.grounding import build_lattice
-from jlink_fast.runtime.strings import string_buffers
 from jlink_fast.search.graph import build_graph
 from jlink_fast.text.tokenise import tokenise
 from jlink_fast.text.words import empty_word_table
@@ -33,16 +32,22 @@ def inputs():
     path = Path(os.environ.get("JLINK_DATA", "build/data"), "pubmed/pubmed21n1298.xml.gz")
     if not path.exists():
         pytest.skip("run python -m benchmarks.download, or set JLINK_DATA")
-    batch = next(jlink_fast.read(path))
-    engine, (data, offsets) = jlink_fast.load()._parts[0].engine, string_buffers(batch["text"][:300])
-    with engine.reader.read(data, offsets) as (text, word_rows):
+    documents = next(jlink_fast.read(path))
+    engine = jlink_fast.load()._parts[0].engine
+    with engine.reader.read(documents[:300]) as batch:
+        text, word_rows, data, offsets = (
+            engine.text_of(batch),
+            engine.notes(batch).rows,
+            batch.data,
+            batch.offsets,
+        )
         at = SimpleNamespace(
             engine=engine, index=engine.index, data=data, offsets=offsets, text=text, word_rows=word_rows
         )
         at.words, at.findings = empty_word_table(1 << 16), look_up(text, engine.index.dictionary)
         at.proposals, at.solution = (
             engine.propose(text, at.findings, word_rows),
-            engine.solve(text, word_rows),
+            engine.solve(batch),
         )
         yield at
 

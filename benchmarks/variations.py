@@ -5,15 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
+from jlink_fast import schema
 from jlink_fast.cli.progress import ProgressDisplay
 from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.formats.documents.in_memory import documents_of, slices_of
 from jlink_fast.model.engine import Engine, Found
 from jlink_fast.model.extension import Vocabulary
 from jlink_fast.model.weights import compile_parameters
-from jlink_fast.results import Part, in_order, tabulate
+from jlink_fast.results import Part, sorted_rows, tabulate
 from jlink_fast.rules import Scope
-from jlink_fast.runtime.strings import string_buffers
+from jlink_fast.text.batch import Batch
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.settings import Settings
 from jlink_fast.training.trainer import Trainer
@@ -45,15 +46,15 @@ class Variations:
         return Engine(self._trainer.grounds(settings), parameters)
 
     def annotate(self, engine: Engine, documents: Sequence[AnnotatedDocument]) -> pa.Table:
-        batch, tables = as_batch(documents), []
-        for first, end in slices_of(batch):
-            data, offsets = string_buffers(batch["text"][first:end])
-            tables.append(self.tabulate(engine, engine.find_mentions(data, offsets), batch[first:end], data))
+        texts, tables = as_batch(documents), []
+        for first, end in slices_of(texts):
+            with engine.reader.read(texts[first:end]) as batch:
+                tables.append(self.tabulate(engine, engine.find_mentions(batch), batch))
         return pa.concat_tables(tables)
 
-    def tabulate(self, engine: Engine, found: Found, batch: pa.RecordBatch, data: np.ndarray) -> pa.Table:
+    def tabulate(self, engine: Engine, found: Found, batch: Batch) -> pa.Table:
         part = Part(engine, pa.array(self.types), np.ones(len(self.types), np.bool_))
-        return in_order([tabulate(part, found, batch, data, 0.0)[0]])[0]
+        return sorted_rows(tabulate(part, found, batch, 0.0)[0]).select(schema.MENTIONS.names)
 
 
 def as_batch(documents: Sequence[AnnotatedDocument]) -> pa.RecordBatch:

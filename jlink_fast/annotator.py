@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from numbers import Integral, Real
 from typing import Any
@@ -19,14 +19,14 @@ from jlink_fast.model.compiled import start_engines
 from jlink_fast.model.extension import Paths, extend_model, read_typed_vocabularies
 from jlink_fast.model.settings import default_types, trained_groups
 from jlink_fast.model.store import Model, read_model
-from jlink_fast.pieces import annotate_in_pieces
+from jlink_fast.pieces import Annotated, annotate_in_pieces
 from jlink_fast.refining.concepts import Catalogue, checked_ancestors
-from jlink_fast.refining.corrections import CORRECTION, Corrector, with_columns
+from jlink_fast.refining.corrections import CORRECTION, Corrector
 from jlink_fast.refining.corrections_file import Corrections, read_corrections
 from jlink_fast.refining.refiner import Filter, Refiner, Wishes, with_corrections_as_reasons
-from jlink_fast.results import DOCUMENT_ROW, Part, in_order, join_slices, tabulate
+from jlink_fast.results import DOCUMENT_ROW, Part, join_slices, sorted_rows, tabulate
 from jlink_fast.rules import GENE, VARIANT
-from jlink_fast.runtime.strings import string_buffers
+from jlink_fast.text.batch import Batch
 
 logger = logging.getLogger(__name__)
 
@@ -195,18 +195,19 @@ class Annotator:
         >>> reasons.select(["concept_name", "matched_name"]).to_pylist()
         [{'concept_name': 'Aspirin', 'matched_name': 'Acetylsalicylic Acid'}]
         """
-        from jlink_fast.questions import explain
+        from jlink_fast.questions import REASONS, explainer
 
         if not isinstance(text, str):
             raise UsageError("explain takes one text; pass a string")
-        document = documents_of(text)
-        rows = explain(self._parts, self._model, document, self._taxon, self._min_score)
-        if self._refiner is None:
-            return rows
-        names = self._columns.names + rows.column_names[len(schema.MENTIONS) :]
-        rows = with_columns(rows, {DOCUMENT_ROW: np.zeros(len(rows), np.int64)})
-        rows, dropped = self._refiner.correct(rows, document)
-        rows = self._refiner.refine(rows, document, dropped if blocked else None)
+        document, names = documents_of(text), self._columns.names + REASONS.names
+        slices_of(document)  # for its limit on size
+        find, more = (
+            explainer(self._model, self._taxon, self._min_score),
+            [CORRECTION] * bool(self._corrector),
+        )
+        rows = annotate_in_pieces(
+            document, lambda piece: self._run_stages(piece, find, names + more, blocked)
+        )[0]
         return (with_corrections_as_reasons(rows, self._corrector) if self._corrector else rows).select(names)
 
     def concepts(self, type: str | None = None, under: Iterable[str] | None = None) -> pa.Table:
@@ -252,22 +253,31 @@ class Annotator:
         return batch, *join_slices([each.result() for each in slices], self._columns)
 
     def _annotate_slice(self, batch: pa.RecordBatch, first: int, end: int) -> _Slice:
-        mentions, rows = annotate_in_pieces(batch[first:end], self._annotate_whole)
-        if self._refiner:
-            refined = self._refiner.refine(with_columns(mentions, {DOCUMENT_ROW: rows}), batch[first:end])
-            mentions, rows = refined.select(self._columns.names), refined[DOCUMENT_ROW].to_numpy()
+        mentions, rows = annotate_in_pieces(
+            batch[first:end], lambda piece: self._run_stages(piece, self._find, self._columns.names)
+        )
         return mentions, rows + first
 
-    def _annotate_whole(self, documents: pa.RecordBatch) -> _Slice:
-        data, offsets = string_buffers(documents["text"])
-        tables = []
-        for part in [part for part in self._parts if part.is_wanted.any()] or self._parts[:1]:
-            found = part.engine.find_mentions(data, offsets, self._taxon)
-            tables.append(tabulate(part, found, documents, data, self._min_score)[0])
-        if self._refiner and self._corrector:
-            corrected = self._refiner.correct(pa.concat_tables(tables), documents).rows
-            return in_order([corrected.drop_columns(CORRECTION)], is_sorted=True)
-        return in_order(tables, is_sorted=len(self._parts) == 1)  # several engines' rows need sorting
+    def _find(self, part: Part, batch: Batch) -> pa.Table:
+        return tabulate(part, part.engine.find_mentions(batch, self._taxon), batch, self._min_score)[0]
+
+    def _run_stages(
+        self,
+        documents: pa.RecordBatch,
+        find: Callable[[Part, Batch], pa.Table],
+        columns: list[str],
+        keeps_blocked: bool = False,
+    ) -> Annotated:
+        """Tokenises once. Each engine then adds its mentions, and the refiner corrects and completes them."""
+        with self._parts[0].engine.reader.read(documents) as batch:
+            wanted = [part for part in self._parts if part.is_wanted.any()] or self._parts[:1]
+            batch.mentions = pa.concat_tables(find(part, batch) for part in wanted)
+            if len(self._parts) > 1:
+                batch.mentions = sorted_rows(batch.mentions)
+            sentence_starts = self._refiner.refine(batch, keeps_blocked) if self._refiner else None
+        return Annotated(
+            batch.mentions.select(columns), batch.mentions[DOCUMENT_ROW].to_numpy(), sentence_starts
+        )
 
 
 def annotate_batches(

@@ -13,10 +13,9 @@ from jlink_fast.linking.scoring import score_links
 from jlink_fast.model.compiled import read_vocabulary_of
 from jlink_fast.model.explanation import REASONS, explain_text
 from jlink_fast.model.store import Model
-from jlink_fast.pieces import annotate_in_pieces
-from jlink_fast.results import Part, in_order, tabulate
+from jlink_fast.results import Part, tabulate, with_columns
 from jlink_fast.runtime.arrays import is_new
-from jlink_fast.runtime.strings import string_buffers
+from jlink_fast.text.batch import Batch
 
 LINKS = pa.schema(
     [
@@ -65,42 +64,21 @@ def link(parts: Sequence[Part], names: pa.RecordBatch, types: list[str], taxon: 
     )
 
 
-def explain(
-    parts: Sequence[Part], model: Model, document: pa.RecordBatch, taxon: int, min_score: float
-) -> pa.Table:
-    slices_of(document)  # for its limit on size
-    vocabulary = functools.cache(functools.partial(read_vocabulary_of, model))
-    explain_piece = functools.partial(_explain, parts, model.info()["types"], vocabulary, taxon, min_score)
-    return annotate_in_pieces(document, explain_piece)[0]
+def explainer(model: Model, taxon: int, min_score: float) -> Callable[[Part, Batch], pa.Table]:
+    """A function that finds a part's mentions in a batch, with the reasons for each."""
+    types, vocabulary = model.info()["types"], functools.cache(functools.partial(read_vocabulary_of, model))
 
-
-def _explain(
-    parts: Sequence[Part],
-    types: list[str],
-    vocabulary: Callable[[int], pa.Table],
-    taxon: int,
-    min_score: float,
-    document: pa.RecordBatch,
-) -> tuple[pa.Table, np.ndarray]:
-    data, offsets = string_buffers(document["text"])
-    tables = []
-    for part in parts:
+    def explain(part: Part, batch: Batch) -> pa.Table:
         own_types, concept_types = part.types.to_pylist(), part.engine.index.dictionary.concepts["type"]
 
-        def names_of(
-            concept: int, own_types: list[str] = own_types, of: np.ndarray = concept_types
-        ) -> list[str]:
-            concepts, row = (
-                vocabulary(types.index(own_types[of[concept]])),
-                concept - np.searchsorted(of, of[concept]),
-            )
+        def names_of(concept: int) -> list[str]:
+            concepts = vocabulary(types.index(own_types[concept_types[concept]]))
+            row = concept - np.searchsorted(concept_types, concept_types[concept])
             return [concepts["name"][row].as_py(), *concepts["synonyms"][row].as_py()]
 
-        found, reasons = explain_text(part.engine, data, offsets, taxon, own_types, names_of)
-        table, kept = tabulate(part, found, document, data, min_score)
-        for field, column in zip(
-            REASONS, pa.Table.from_pylist(reasons, REASONS).filter(kept).columns, strict=True
-        ):
-            table = table.append_column(field, column)
-        tables.append(table)
-    return in_order(tables)
+        found, reasons = explain_text(part.engine, batch, taxon, own_types, names_of)
+        table, kept = tabulate(part, found, batch, min_score)
+        columns = pa.Table.from_pylist(reasons, REASONS).filter(kept).columns
+        return with_columns(table, dict(zip(REASONS.names, columns, strict=True)))
+
+    return explain

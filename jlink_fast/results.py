@@ -12,8 +12,16 @@ from jlink_fast.model.added import AddedEngine
 from jlink_fast.model.engine import Engine, Found
 from jlink_fast.runtime.records import taken
 from jlink_fast.runtime.strings import slice_strings
+from jlink_fast.text.batch import Batch
 
-DOCUMENT_ROW = "document_row"
+# Columns that the stages share, and that users do not get.
+DOCUMENT_ROW, FIRST_TOKEN, LAST_TOKEN, START_BYTE, END_BYTE = _INNER_COLUMNS = (
+    "document_row",
+    "first",
+    "last",
+    "start",
+    "end",
+)
 
 
 class Part(NamedTuple):
@@ -31,15 +39,13 @@ class Part(NamedTuple):
         }
 
 
-def tabulate(
-    part: Part, found: Found, documents: pa.RecordBatch, data: np.ndarray, min_score: float
-) -> tuple[pa.Table, np.ndarray]:
-    """The wanted rows, for `in_order`, and which of the found ones they are."""
+def tabulate(part: Part, found: Found, batch: Batch, min_score: float) -> tuple[pa.Table, np.ndarray]:
+    """The wanted rows, and which of the found ones they are."""
     scores = found.scores.astype(np.float32)
     kept = part.is_wanted[found.types] & (scores >= min_score)
-    kept &= ~in_label(found.documents, found.extents, documents["labels"])
+    kept &= ~in_label(found.documents, found.extents, batch)
     columns = {
-        **span_columns(found.documents[kept], taken(found.extents, np.flatnonzero(kept)), documents, data),
+        **span_columns(found.documents[kept], taken(found.extents, np.flatnonzero(kept)), batch),
         **part.concept_columns(found.types[kept], found.concepts[kept]),
         "score": scores[kept],
     }
@@ -50,17 +56,16 @@ def tabulate(
     return pa.table(columns), kept
 
 
-def span_columns(
-    rows: np.ndarray, extents: np.ndarray, documents: pa.RecordBatch, data: np.ndarray
-) -> dict[str, pa.Array]:
+def span_columns(rows: np.ndarray, extents: np.ndarray, batch: Batch) -> dict[str, pa.Array]:
     """`rows` has the row of each extent's document."""
     return {
         DOCUMENT_ROW: rows.astype(np.int64),
-        "doc_id": documents["doc_id"].take(rows),
-        "version": documents["version"].take(rows),
+        **{name: extents[name] for name in _INNER_COLUMNS[1:]},
+        "doc_id": batch.documents["doc_id"].take(rows),
+        "version": batch.documents["version"].take(rows),
         "start_char": extents["start_char"],
         "end_char": extents["end_char"],
-        "text": slice_strings(data, extents["start"], extents["end"]).cast(pa.string()),
+        "text": slice_strings(batch.data, extents["start"], extents["end"]).cast(pa.string()),
     }
 
 
@@ -73,12 +78,9 @@ def sorted_rows(table: pa.Table) -> pa.Table:
     return table.sort_by([(key, "ascending") for key in keys])
 
 
-def in_order(tables: Sequence[pa.Table], is_sorted: bool = False) -> tuple[pa.Table, np.ndarray]:
-    """The rows of all engines, and the row of each one's document."""
-    table = pa.concat_tables(tables)
-    if not is_sorted:
-        table = sorted_rows(table)
-    return table.drop_columns(DOCUMENT_ROW), table[DOCUMENT_ROW].to_numpy()
+def with_columns(rows: pa.Table, columns: dict[str, pa.Array | np.ndarray]) -> pa.Table:
+    """Replaces the columns that the table has, and appends the others."""
+    return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | columns)
 
 
 def join_slices(
@@ -88,12 +90,12 @@ def join_slices(
     return mentions, np.concatenate([np.empty(0, np.int64), *(rows for _, rows in slices)])
 
 
-def in_label(documents: np.ndarray, extents: np.ndarray, labels: pa.ListArray) -> np.ndarray:
+def in_label(documents: np.ndarray, extents: np.ndarray, batch: Batch) -> np.ndarray:
     """Which mentions overlap a section label. A place is its document's row, then its offset."""
-    if labels.null_count == len(labels):
+    label_rows, *edges = batch.labels
+    if not len(label_rows):
         return np.zeros(len(documents), np.bool_)
-    flat, label_rows = labels.flatten(), pc.list_parent_indices(labels).to_numpy().astype(np.int64) << 32
-    starts, ends = (np.sort(label_rows + flat.field(name).to_numpy()) for name in ("start_char", "end_char"))
+    starts, ends = (np.sort((label_rows << 32) + characters) for characters in edges)
     rows = documents.astype(np.int64) << 32
     begun = np.searchsorted(starts, rows + extents["end_char"])
     return begun > np.searchsorted(ends, rows + extents["start_char"], side="right")

@@ -11,6 +11,7 @@ from jlink_fast.lexicon.building import build_index
 from jlink_fast.lexicon.counts import COUNTS
 from jlink_fast.lexicon.dictionary import look_up_words
 from jlink_fast.lexicon.matches import look_up
+from jlink_fast.model.engine import Engine
 from jlink_fast.model.grounding import build_lattice
 from jlink_fast.model.unpruned import even_proposals
 from jlink_fast.rules import PLAIN
@@ -61,10 +62,19 @@ def engine_of(annotator):
     return annotator._parts[0].engine
 
 
+def read(engine, texts):
+    with engine.reader.read(pa.array(texts, pa.string())) as batch:
+        return batch
+
+
 def solved(engine, texts, confidence=1.0):
     """With less confidence in its words, the proposer lets rival spans into the lattice."""
-    with engine.reader.read(*buffers(texts)) as (text, word_rows):
-        return text, engine.solve(text, word_rows[: len(text.words)] * confidence)
+    if confidence != 1:
+        engine = Engine(engine.grounds, engine.parameters)
+    batch = read(engine, texts)
+    text = engine.text_of(batch)
+    engine.notes(batch).rows[: len(text.words)] *= confidence
+    return text, engine.solve(batch)
 
 
 def lattice_of(annotator, texts, name, entity_type):

@@ -72,6 +72,62 @@ def test_overlaps_and_blocks(corrected, rows, expected):
     assert texts(corrected(*rows)) == expected.split("|")
 
 
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["block,oat cell cancer after,,"], "statin|soil|cisplatin"),
+        (["block,statin and soil,Chemical,"], "oat cell cancer|cisplatin"),
+        (["block,statin and soil,Disease,"], "statin|soil|oat cell cancer|cisplatin"),
+        (["block,statin and soil,,D012987"], "statin|oat cell cancer|cisplatin"),
+        (["block,with statin,,", STATIN], "soil|oat cell cancer|cisplatin"),
+        (["block,cancer after,,", "block,soil these,,"], "statin|soil|oat cell cancer|cisplatin"),
+    ],
+)
+def test_a_blocked_phrase_covers_the_mentions_inside_it(corrected, rows, expected):
+    assert texts(corrected(*rows)) == expected.split("|")
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["link,wobbly knee,,D008881"], [("wobbly knee", "8881"), ("WK", "8881"), ("WK", "8881")]),
+        (["link,wobbly knee,,D008881", "block,WK,,"], [("wobbly knee", "8881")]),
+        (
+            ["link,wobbly knee,,D008881", "link,WK,,D001241"],
+            [("wobbly knee", "8881"), ("WK", "1241"), ("WK", "1241")],
+        ),
+        (["link,knee,,D008881"], [("knee", "8881")]),
+    ],
+)
+def test_a_link_reaches_the_short_form_that_its_document_defines(corrected, rows, expected):
+    found = corrected(*rows, min_score=1).annotate(
+        ["A wobbly knee (WK) is rare. WK and WK2 hurt.", "WK hurts."]
+    )
+    own = [
+        (text, concept[-4:])
+        for number, text, concept in columns(found, "doc_id", "text", "concept_id")
+        if number == "0"
+    ]
+    assert own == expected
+    assert (len(found) > len(own)) == ("link,WK,,D001241" in rows)
+
+
+def test_a_short_form_that_is_a_word_too_is_linked_only_where_it_is_defined(corrected):
+    annotator = corrected("link,arsenic,,D001241", min_score=1)
+    assert texts(annotator, "We gave arsenic (As). As expected, it hurt.") == ["arsenic", "As"]
+
+
+@pytest.mark.parametrize("row", ["link,oat cell cancer,,D008881", "block,oat cell cancer,,"])
+def test_short_forms_are_corrected_in_an_export_too(six_model, table, corrected, tmp_path, row):
+    text = "These mice had oat cell cancer (OCC). Patients with OCC were seen."
+    assert texts(jlink_fast.load(six_model), text) == ["oat cell cancer", "OCC", "OCC"]
+    expected = columns(corrected(row).annotate(text), "text", "concept_id")
+    assert [concept for _, concept in expected] == ["MESH:D008881"] * 3 * row.startswith("link")
+    save_file(tmp_path / "dump", 1, citation(1, text))
+    jlink_fast.annotate_dump(tmp_path / "dump", tmp_path / "dataset", model=six_model)
+    assert columns(exported(tmp_path / "dataset", corrections=table(row)), "text", "concept_id") == expected
+
+
 def test_a_wrong_link_inside_an_added_types_mention_is_corrected(corrected, saved):
     annotator = corrected(STATIN, vocab={"Mixture": saved("own.tsv", "OWN:1\tstatin and soil\n")})
     assert annotator.annotate(TEXT)["concept_id"].to_pylist()[:3] == ["MESH:D019161", "OWN:1", "MESH:D012987"]

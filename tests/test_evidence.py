@@ -11,7 +11,7 @@ import jlink_fast
 from jlink_fast.annotator import Annotator
 from jlink_fast.lattice.topic import topics_of
 from jlink_fast.lexicon import counts as counted
-from jlink_fast.model.grounding import note_words
+from jlink_fast.model.notes import note_words
 from jlink_fast.training.corpora import Corpus, align_corpora
 from jlink_fast.training.evidence import gather_evidence
 from jlink_fast.training.ledger import Ledger, batches_of_data, word_tokens

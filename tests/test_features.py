@@ -3,9 +3,10 @@
 from collections import defaultdict
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from engine_parts import buffers, engine_of, solved, tokenised
+from engine_parts import engine_of, solved, tokenised
 from twins import features as twin
 from twins.tokens import words_of
 from world import sample_texts
@@ -13,7 +14,6 @@ from world import sample_texts
 from jlink_fast.lattice.propose import ROLE_NAMES
 from jlink_fast.model.grounding import find_matches, scene_of
 from jlink_fast.model.proposing import build_rows
-from jlink_fast.model.reading import Reader
 from jlink_fast.runtime.arrays import records
 from jlink_fast.templates import FAMILIES, describe_options, describe_spans, word
 from jlink_fast.templates.features import gather
@@ -71,9 +71,9 @@ def test_cached_rows_are_the_stored_weights_summed_afresh(world_annotator, world
         engine.index,
         stored_weights(world_annotator, world_model / "proposer.parquet", ROLE_NAMES),
     )
-    reader = Reader(engine.grounds, engine.parameters.proposer)
     for seed in range(3):
-        with reader.read(*buffers(sample_texts(10, seed))) as (text, rows):
+        with engine.reader.read(pa.array(sample_texts(10, seed))) as batch:
+            text, rows = engine.text_of(batch), engine.notes(batch).rows
             sink = gather(word.describe_words, 0, text, index.dictionary, index.terms, 0)
             expected = summed(sink, weights, len(text.words)).swapaxes(1, 2).reshape(len(text.words), -1)
             assert expected.any()
@@ -99,7 +99,8 @@ def test_shared_rows_are_those_that_each_token_and_match_would_have_alone(wide_a
         *sample_texts(40),
         "Lung cancer (LC) and LC, lung  cancer or cancer; V600E. IL-6, IL6, IL - 6",
     ] * 2
-    with engine.reader.read(*buffers(texts)) as (text, word_rows):
+    with engine.reader.read(pa.array(texts)) as batch:
+        text, word_rows = engine.text_of(batch), engine.notes(batch).rows
         findings = find_matches(text, index.dictionary)
         count, ends = len(findings.matches), np.empty(len(index.dictionary.types), np.int64)
         of_tokens = gather(describe_tokens, 0, index.dictionary, findings, ends).features

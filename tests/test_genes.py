@@ -11,7 +11,7 @@ from twins import genes as twin
 from world import HUMAN, MOUSE, NAMESAKES
 
 from jlink_fast.lexicon.dictionary import NO_TAXON
-from jlink_fast.model.grounding import note_words
+from jlink_fast.model.notes import note_words
 from jlink_fast.training.settings import RULES
 
 NAMESAKE = NAMESAKES[10]  # at 11p21

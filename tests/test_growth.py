@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 from world import NAMESAKES, found
 
+import jlink_fast
 from jlink_fast import pieces
 from jlink_fast.model.engine import Engine
 
@@ -33,15 +34,18 @@ def test_one_huge_token_leaves_its_neighbours_alone(world_annotator, unit):
     assert [row for row in found(world_annotator, text) if row[1]] == ROWS * 2
 
 
-def test_pieces_bound_what_the_engine_reads_and_keep_the_offsets(world_annotator, monkeypatch):
+def test_pieces_bound_what_the_engine_reads_and_keep_the_offsets(world_model, monkeypatch):
     long = f"We studied heart failure (HF) in naïve adults. {(SENTENCE + 'HF was common. ') * 100}"
     labels = [None, [{"start_char": long.rindex("aspirin"), "end_char": long.rindex(" for")}], None]
     documents = pa.table({"text": [SENTENCE, long, SENTENCE], "labels": labels})
-    columns = ["doc_id", "start_char", "end_char", "text", "concept_id"]
+    world_annotator = jlink_fast.load(world_model, columns=["sentence_index", "section"])
+    columns = ["doc_id", "start_char", "end_char", "text", "concept_id", "sentence_index"]
     [whole] = world_annotator.pipe(documents)
     explained = world_annotator.explain(long).select(columns)
     sizes, find = [], Engine.find_mentions
-    monkeypatch.setattr(Engine, "find_mentions", lambda *given: sizes.append(len(given[1])) or find(*given))
+    monkeypatch.setattr(
+        Engine, "find_mentions", lambda *given: sizes.append(len(given[1].data)) or find(*given)
+    )
     monkeypatch.setattr(pieces, "PIECE_CHARACTERS", 500)
     monkeypatch.setattr(pieces, "_OPENING_CHARACTERS", 60)
     [in_pieces] = world_annotator.pipe(documents)

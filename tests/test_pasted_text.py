@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pyarrow as pa
 import pytest
-from engine_parts import LANGUAGE, buffers, engine_of, tokenised, tokens_of
+from engine_parts import LANGUAGE, buffers, engine_of, read, tokenised, tokens_of
 from wide_world import sample_texts
 from world import found
 
@@ -99,10 +99,10 @@ def test_a_mention_takes_in_the_other_half_of_its_tags(wide_annotator, name):
 
 def test_markup_in_one_document_changes_no_row_of_another(wide_annotator):
     engine, texts = engine_of(wide_annotator), ["heart <x>failure</x>", "<i>So</i>."]
-    text = tokenised(texts)
-    mention = np.zeros(1, MENTION)
+    batch = read(engine, texts)
+    text, mention = batch.text, np.zeros(1, MENTION)
     mention["first"], mention["last"] = text.starts[0], text.starts[0] + 4
-    [extent] = extents_of(*buffers(texts), text, engine.index, mention)
+    [extent] = extents_of(batch, engine.index, mention)
     assert texts[0][extent["start_char"] : extent["end_char"]] == "heart <x>failure"
 
 

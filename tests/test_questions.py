@@ -1,7 +1,7 @@
 """`link` and `explain`."""
 
 import pytest
-from engine_parts import buffers, engine_of, solved
+from engine_parts import engine_of, read
 from twins.states import Document
 from world import NAMESAKES, sample_texts
 
@@ -79,11 +79,12 @@ def test_link_names_a_wrong_option(world_annotator, options, message):
 def test_explain_sums_to_what_each_mention_adds_to_the_state(world_annotator, text):
     mentions, explained = world_annotator.annotate(text), world_annotator.explain(text)
     assert explained.select(mentions.column_names) == mentions
-    tokens, solution = solved(engine_of(world_annotator), [text])
+    engine = engine_of(world_annotator)
+    solution = engine.solve(batch := read(engine, [text]))
     document, state = Document(solution.lattice, 0, 3), set(solution.chosen.tolist())
     whole = document.score(state, solution.scores)
     # A defined short form reports its long form's option.
-    options = engine_of(world_annotator).report(*buffers([text]), tokens, solution)[1].tolist()
+    options = engine.report(batch, solution)[1].tolist()
     gains = [whole - document.score(state - {option}, solution.scores) for option in options]
     rows = explained.to_pylist()
     assert [row["total"] for row in rows] == pytest.approx(gains)

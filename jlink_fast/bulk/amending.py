@@ -15,12 +15,12 @@ from jlink_fast.model.compiled import start_engines
 from jlink_fast.model.engine import Engine
 from jlink_fast.model.store import read_model
 from jlink_fast.refining.concepts import Catalogue, checked_ancestors
-from jlink_fast.refining.corrections import CORRECTION, Corrector, with_columns
+from jlink_fast.refining.corrections import CORRECTION, Corrector
 from jlink_fast.refining.corrections_file import read_corrections
 from jlink_fast.refining.genes import HumanGenes
 from jlink_fast.refining.refiner import Filter
 from jlink_fast.refining.spans import Spans
-from jlink_fast.results import DOCUMENT_ROW
+from jlink_fast.results import DOCUMENT_ROW, with_columns
 from jlink_fast.rules import GENE, VARIANT
 from jlink_fast.runtime.hashing import MISSING, build_table, find_all, pair_keys, phrase_keys
 
@@ -60,7 +60,7 @@ class Amender:
     def amend(self, mentions: pa.Table, document_rows: np.ndarray) -> tuple[pa.Table, np.ndarray]:
         rows = with_columns(mentions, {DOCUMENT_ROW: document_rows})
         if self._corrector:
-            stored, rows = rows, self._corrector.correct(rows).rows
+            stored, rows = rows, self._corrector.correct_stored(rows).rows
             self._is_used[rows[CORRECTION].drop_null().to_numpy()] = True
             if self._human_genes:
                 rows = with_columns(rows, {"human_gene_id": self._human_genes.of(rows)})

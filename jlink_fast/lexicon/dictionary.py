@@ -299,6 +299,7 @@ def look_up_words(text: Text, first: int, dictionary: Dictionary, terms: Terms) 
         word.node = find_node(dictionary, extend_run(empty_run(), word))
         node, word.is_ordinary = int64(word.node), _is_ordinary(terms, word)
         text.briefs[number].name = known_name(dictionary, node)
+        text.traits[number] &= ~(IS_NAME | STARTS_NAME)
         text.traits[number] |= IS_NAME * (name_of(node) != MISSING) | STARTS_NAME * continues(node)
 
 

@@ -25,7 +25,7 @@ from jlink_fast.runtime.hashing import (
 from jlink_fast.runtime.instructions import LOOKAHEAD, prefetch
 from jlink_fast.runtime.jit import FULL, collect, helper, int64, kernel, record
 from jlink_fast.runtime.references import by_reference
-from jlink_fast.text.abbreviations import DEFINITION, MAX_SHORT_FORM_WORDS, find_definitions
+from jlink_fast.text.abbreviations import MAX_SHORT_FORM_WORDS, list_definitions
 from jlink_fast.text.keys import empty_run, extend_run, name_key
 from jlink_fast.text.tokenise import EDGE, Text, prefetch_token, prefetch_word, traits_at
 from jlink_fast.text.words import HAS_CAPITAL, IS_GAP, IS_GLUE, IS_NAME, STARTS_NAME
@@ -45,8 +45,9 @@ class Findings(NamedTuple):
     definitions: np.ndarray
 
 
-def look_up(text: Text, dictionary: Dictionary) -> Findings:
-    definitions = collect(find_definitions, DEFINITION, len(text.tokens) // 32, text)
+def look_up(text: Text, dictionary: Dictionary, definitions: np.ndarray | None = None) -> Findings:
+    """`definitions` are the text's, if they are known already."""
+    definitions = list_definitions(text) if definitions is None else definitions.copy()
     defined = empty_table(2 * len(definitions))
     starts = np.empty(len(text.tokens), _START)
     starts = starts[: _sift_starts(dictionary.sieve, starts[: _list_starts(text, definitions, starts)])]

@@ -21,7 +21,6 @@ from jlink_fast.model.engine import Engine
 from jlink_fast.model.linking import find_candidates
 from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.hashing import MISSING
-from jlink_fast.runtime.strings import string_buffers
 from jlink_fast.text.language import FIRST_SPECIES
 
 _MAX_NAME_BYTES = 1000
@@ -88,14 +87,14 @@ class _Search:
     def look_up(self, readings: Readings) -> None:
         if not len(readings.rows):
             return
-        with self._engine.reader.read(*string_buffers(readings.texts)) as (text, _):
-            words, rows = list_words(text, self._index), readings.rows.copy()
+        with self._engine.reader.read(readings.texts) as batch:
+            words, rows = list_words(self._engine.text_of(batch), self._index), readings.rows.copy()
             rows["is_alone"] = np.diff(words.starts) == 1
             is_alone = rows["is_alone"][words.names]
             rows["is_ordinary"][words.names[words.is_ordinary & is_alone]] = True
             rows["is_unknown"][words.names[(words.records["term"] == MISSING) & is_alone]] = True
             is_human = self._taxon == ANY_TAXON and HUMAN in self._index.dictionary.taxa
-            candidates = find_candidates(self._engine, text, self._types, HUMAN if is_human else self._taxon)
+            candidates = find_candidates(self._engine, batch, self._types, HUMAN if is_human else self._taxon)
         if is_human and len(self._genes):
             self._keep_by_species(Readings(readings.texts, rows), words, candidates)
         else:
@@ -115,8 +114,8 @@ class _Search:
         for taxon in np.unique(taxa[is_left]).tolist():
             own = readings.take(np.flatnonzero(is_left & (taxa == taxon)))
             own.rows["is_of_any_species"] = taxon == ANY_TAXON
-            with self._engine.reader.read(*string_buffers(own.texts)) as (text, _):
-                genes = find_candidates(self._engine, text, self._genes, taxon)
+            with self._engine.reader.read(own.texts) as batch:
+                genes = find_candidates(self._engine, batch, self._genes, taxon)
             self.keep(genes[is_listed(genes)] if taxon == ANY_TAXON else genes, own.rows)
 
     def _named_taxa(self, words: Words) -> np.ndarray:
@@ -133,8 +132,8 @@ class _Search:
         return taxa
 
     def respell(self, readings: Readings) -> Readings:
-        with self._engine.reader.read(*string_buffers(readings.texts)) as (text, _):
-            words = list_words(text, self._index)
+        with self._engine.reader.read(readings.texts) as batch:
+            words = list_words(self._engine.text_of(batch), self._index)
         suspects = find_suspects(words, self._index, self._types)
         if not (len(suspects) and len(self._types)):
             return readings.take(suspects[:0])
@@ -144,5 +143,6 @@ class _Search:
         return respell(readings, words, suspects, [spellers[each] for each in self._types])
 
     def find_parts(self, readings: Readings) -> Readings:
-        with self._engine.reader.read(*string_buffers(readings.texts)) as (text, _):
+        with self._engine.reader.read(readings.texts) as batch:
+            text = self._engine.text_of(batch)
             return list_parts(readings, text, list_words(text, self._index), self._index, self._types)

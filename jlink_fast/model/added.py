@@ -1,5 +1,7 @@
 """The engine for types that were added to a model without training."""
 
+import functools
+
 import numpy as np
 
 from jlink_fast.kinds.added import NAMED, keep_apart, list_named
@@ -9,12 +11,13 @@ from jlink_fast.model.definitions import MENTION
 from jlink_fast.model.engine import Found, logistic
 from jlink_fast.model.extents import extents_of
 from jlink_fast.model.grounding import Grounds
-from jlink_fast.model.reading import Reader
+from jlink_fast.model.notes import WordNotes
 from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.jit import collect
 from jlink_fast.templates.any_type import describe_named
 from jlink_fast.templates.features import score
 from jlink_fast.templates.weight_table import WeightTable
+from jlink_fast.text.batch import Batch, Reader
 from jlink_fast.text.tokenise import Text
 
 
@@ -24,15 +27,19 @@ class AddedEngine:
     def __init__(self, grounds: Grounds, weights: WeightTable) -> None:
         self.index, self.weights = grounds.lexicon, weights
         self._min_score = grounds.rules.thresholds.min_added_score
-        self.reader = Reader(grounds, None)
+        self.reader = Reader(self.index.language, self.index.terms.table)
+        self._start_notes = functools.partial(WordNotes, grounds, None)
 
-    def find_mentions(self, data: np.ndarray, offsets: np.ndarray, taxon: int = ANY_TAXON) -> Found:
-        with self.reader.read(data, offsets) as (text, _):
-            return self.report(data, offsets, text, *self.solve(text))[0]
+    def text_of(self, batch: Batch) -> Text:
+        return batch.memory.of(self._start_notes).noted(batch.text)
 
-    def solve(self, text: Text) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def find_mentions(self, batch: Batch, taxon: int = ANY_TAXON) -> Found:
+        return self.report(batch, *self.solve(batch))[0]
+
+    def solve(self, batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The names in the text, their log-odds, and which are mentions: the longest first."""
-        findings = look_up(text, self.index.dictionary)
+        text = self.text_of(batch)
+        findings = look_up(text, self.index.dictionary, batch.definitions)
         named = collect(list_named, NAMED, len(findings.matches), self.index.dictionary, findings)
         odds = score(describe_named, self.weights, np.zeros(len(named)), text, self.index.terms, named)
         order = np.lexsort((-odds, named["first"] - named["last"]))
@@ -44,20 +51,14 @@ class AddedEngine:
         return named, odds, kept
 
     def report(
-        self,
-        data: np.ndarray,
-        offsets: np.ndarray,
-        text: Text,
-        named: np.ndarray,
-        odds: np.ndarray,
-        kept: np.ndarray,
+        self, batch: Batch, named: np.ndarray, odds: np.ndarray, kept: np.ndarray
     ) -> tuple[Found, np.ndarray]:
         """The rows, type by type, and each row's place among the names."""
         rows = np.flatnonzero(kept)
         mentions = named[rows]
-        documents = np.searchsorted(text.starts, mentions["first"], side="right") - 1
+        documents = np.searchsorted(batch.text.starts, mentions["first"], side="right") - 1
         spans = records(
             MENTION, document=documents, **{name: mentions[name] for name in ("first", "last", "type")}
         )
-        extents = extents_of(data, offsets, text, self.index, spans)
+        extents = extents_of(batch, self.index, spans)
         return Found(documents, extents, mentions["type"], mentions["concept"], logistic(odds[rows])), rows

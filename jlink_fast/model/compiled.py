@@ -12,10 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast import schema
-from jlink_fast.kinds.genes.building import build_genes
 from jlink_fast.kinds.genes.index import Genes
 from jlink_fast.lexicon import counts as counted
-from jlink_fast.lexicon.building import build_index
 from jlink_fast.lexicon.concepts import list_names
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.readers import merge_vocabularies
@@ -23,7 +21,7 @@ from jlink_fast.model import weights
 from jlink_fast.model.added import AddedEngine
 from jlink_fast.model.engine import Engine
 from jlink_fast.model.extension import additions_table, learned_table, vocabulary_table
-from jlink_fast.model.grounding import Grounds
+from jlink_fast.model.grounding import Grounds, build_grounds
 from jlink_fast.model.settings import read_settings, trained_groups
 from jlink_fast.model.store import Model, damaged, read_table
 from jlink_fast.model.taught import TAUGHT, compile_taught
@@ -138,8 +136,9 @@ def _compile_trained(model: Model, numbers: range) -> _Trained:
     )
     vocabularies = {types[number]: read_vocabulary_of(model, number) for number in numbers}
     knowledge = read_table(model, learned_table("knowledge", numbers), schema.KNOWLEDGE)
-    index = build_index(vocabularies, kinds, pa.concat_tables(counts), rules)
-    return _Trained(index, build_genes(index, vocabularies, knowledge, rules), parameters)
+    return _Trained(
+        *build_grounds(vocabularies, kinds, pa.concat_tables(counts), rules, knowledge)[:2], parameters
+    )
 
 
 def _compile_added(model: Model, numbers: range) -> _Added:
@@ -155,8 +154,7 @@ def _compile_added(model: Model, numbers: range) -> _Added:
     common = [
         _counts(counted.WORD_SEEN, seen["text"], name, None, seen["documents_max"]) for name in vocabularies
     ]
-    index = build_index(vocabularies, kinds, pa.concat_tables(common), rules)
-    genes = build_genes(index, vocabularies, schema.KNOWLEDGE.empty_table(), rules)
+    index, genes, _ = build_grounds(vocabularies, kinds, pa.concat_tables(common), rules)
     return _Added(
         index, genes, weights.compile_joint(read_table(model, "shared", weights.JOINT), [weights.EVERY_TYPE])
     )

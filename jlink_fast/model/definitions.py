@@ -11,7 +11,8 @@ from jlink_fast.lexicon.matches import Findings
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Record, helper, int64, kernel, record
 from jlink_fast.runtime.records import inserted, taken
-from jlink_fast.text.tokenise import Text
+from jlink_fast.text.abbreviations import may_be_a_word
+from jlink_fast.text.tokenise import Text, is_inside_a_word
 
 # `chosen` is the place among the chosen options of the one whose type, concept and score the mention has.
 MENTION = record(document=np.int32, first=np.int32, last=np.int32, type=np.int32, chosen=np.int32)
@@ -89,7 +90,7 @@ def _obey(
             if is_partial and own != MISSING and mentions[own].type == mentions[meaning].type:
                 if options[own].concept == options[meaning].concept or options[own].is_inherited:
                     continue
-            elif is_partial or (own == MISSING and _may_be_a_word(text, definition, use)):
+            elif is_partial or (own == MISSING and may_be_a_word(text, definition, use)):
                 meaning = _NO_ENTITY
         # "KRASG12C" may stand for no entity, and still hold a gene and a variant.
         if meaning == _NO_ENTITY and (own == MISSING or mentions[own].last != use.last):
@@ -140,8 +141,7 @@ def _is_inside_more(text: Text, mentions: np.ndarray, owners: np.ndarray, use: R
         return True
     if owners[use.last] != MISSING and mentions[owners[use.last]].last > use.last:
         return True
-    before, after = text.tokens[use.first - 1], text.tokens[use.last + 1]
-    return (before.word != 0 and before.start == before.end) or (after.word != 0 and after.start == after.end)
+    return is_inside_a_word(text, int64(use.first), int64(use.last))
 
 
 @helper
@@ -154,13 +154,3 @@ def _is_of_another_species(spans: np.ndarray, own: Record, meant: Record) -> boo
         and own.species & span.sentence_species != 0
         and span.sentence != spans[meant.span].sentence
     )
-
-
-@helper
-def _may_be_a_word(text: Text, definition: Record, use: Record) -> bool:
-    """Where a text defines "As" for arsenic, a sentence may still start with the word."""
-    word = text.words[text.tokens[use.first].word]
-    is_capitalised = use.first == use.last and (
-        word.letters == 1 or (word.shape_end - word.shape_start == 2 and not word.all_capitals)
-    )
-    return is_capitalised and use.first != definition.short_first

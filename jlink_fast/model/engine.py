@@ -1,5 +1,6 @@
 """Running a model on a batch of texts."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,9 @@ from jlink_fast.model.definitions import list_mentions, obey_definitions
 from jlink_fast.model.extents import extents_of
 from jlink_fast.model.grounding import Grounds, build_lattice, find_matches, scene_of
 from jlink_fast.model.mentions import EVIDENCE_NAMES, ROW, list_rows, weigh_evidence
+from jlink_fast.model.notes import WordNotes
 from jlink_fast.model.proposing import build_rows
 from jlink_fast.model.rare_senses import have_rare_senses
-from jlink_fast.model.reading import Reader
 from jlink_fast.model.taught import taught_types, with_taught
 from jlink_fast.model.unpruned import propose_all_with_candidates
 from jlink_fast.model.weights import Parameters
@@ -29,6 +30,7 @@ from jlink_fast.search.graph import build_graph
 from jlink_fast.search.state import Graph, Scores, State, empty_state
 from jlink_fast.templates import describe_options, describe_spans
 from jlink_fast.templates.features import score
+from jlink_fast.text.batch import Batch, Reader
 from jlink_fast.text.tokenise import Text
 
 
@@ -63,18 +65,25 @@ class Engine:
     ) -> None:
         """The two masks are of the names that a user has taught it, and has added to its vocabularies."""
         self.grounds, self.index, self.parameters = grounds, grounds.lexicon, parameters
-        self.reader = Reader(grounds, parameters.proposer)
+        self.reader = Reader(self.index.language, self.index.terms.table)
+        self._start_notes = functools.partial(WordNotes, grounds, parameters.proposer)
         self._ties = parameters.ties.astype(np.float64)
         self._is_taught, self._is_vouched = is_taught, is_vouched
 
-    def find_mentions(self, data: np.ndarray, offsets: np.ndarray, taxon: int = ANY_TAXON) -> Found:
-        with self.reader.read(data, offsets) as (text, word_rows):
-            return self.report(data, offsets, text, self.solve(text, word_rows, taxon))[0]
+    def notes(self, batch: Batch) -> WordNotes:
+        return batch.memory.of(self._start_notes)
 
-    def solve(self, text: Text, word_rows: np.ndarray, taxon: int = ANY_TAXON) -> Solution:
-        findings = find_matches(text, self.index.dictionary)
-        proposals = self.propose(text, findings, word_rows)
-        lattice = build_lattice(text, self.grounds, findings, proposals, taxon)
+    def text_of(self, batch: Batch) -> Text:
+        return self.notes(batch).noted(batch.text)
+
+    def find_mentions(self, batch: Batch, taxon: int = ANY_TAXON) -> Found:
+        return self.report(batch, self.solve(batch, taxon))[0]
+
+    def solve(self, batch: Batch, taxon: int = ANY_TAXON) -> Solution:
+        text = self.text_of(batch)
+        findings = find_matches(text, self.index.dictionary, batch.definitions)
+        proposals = self.propose(text, findings, self.notes(batch).rows)
+        lattice = build_lattice(text, self.grounds, findings, proposals, taxon, batch)
         graph = build_graph(lattice, len(text.starts) - 1)
         return decide(lattice, graph, Scores(self.score(text, lattice), self._ties))._replace(
             findings=findings
@@ -100,9 +109,7 @@ class Engine:
         of_spans = lattice.spans["odds"].astype(np.float64) + score(describe_spans, weights, types, scene)
         return of_spans[owners] + score(describe_options, weights, types[owners], scene)
 
-    def report(
-        self, data: np.ndarray, offsets: np.ndarray, text: Text, solution: Solution
-    ) -> tuple[Found, np.ndarray]:
+    def report(self, batch: Batch, solution: Solution) -> tuple[Found, np.ndarray]:
         """The solution's rows, and the option that each row comes from."""
         lattice, chosen, rules = solution.lattice, solution.chosen, self.grounds.rules
         mentions = list_mentions(lattice, chosen)
@@ -111,9 +118,9 @@ class Engine:
         chosen, scores = chosen[scores >= floors], scores[scores >= floors]
         mentions = list_mentions(lattice, chosen)
         if rules.methods.definitions_win and solution.findings and len(solution.findings.definitions):
-            mentions = obey_definitions(text, solution.findings, lattice, chosen, mentions)
+            mentions = obey_definitions(batch.text, solution.findings, lattice, chosen, mentions)
         chosen, scores = chosen[mentions["chosen"]], scores[mentions["chosen"]]
-        extents = extents_of(data, offsets, text, self.index, mentions)
+        extents = extents_of(batch, self.index, mentions)
         arguments = self.index.dictionary, self.grounds.genes, lattice, solution.scores.options, chosen
         rows = collect(list_rows, ROW, 2 * len(chosen), *arguments)
         own = rows["mention"]
@@ -127,7 +134,7 @@ class Engine:
         is_variant = self.index.dictionary.types["is_variant"][found.types]
         if is_variant.any():
             variants = mentions.take(own[is_variant])
-            found = found._replace(variant_ids=spell_mentions(text, variants, is_variant))
+            found = found._replace(variant_ids=spell_mentions(batch.text, variants, is_variant))
         return found, chosen[own]
 
     def _floors(self, lattice: Lattice, chosen: np.ndarray, types: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ from jlink_fast.search.state import TIES
 from jlink_fast.templates import FAMILIES, TIE_FAMILIES, any_type, describe_options, describe_spans
 from jlink_fast.templates.features import Listing, gather
 from jlink_fast.templates.weight_table import WeightTable, weights_of
-from jlink_fast.text.tokenise import Text
+from jlink_fast.text.batch import Batch
 
 _MAX_RIVALS = 5
 _TEMPLATE_OF_FAMILY = {family.key: family.template for family in FAMILIES}
@@ -49,38 +49,32 @@ NamesOf = Callable[[int], list[str]]  # a concept's names in its vocabulary
 
 
 def explain_text(
-    engine: Engine | AddedEngine,
-    data: np.ndarray,
-    offsets: np.ndarray,
-    taxon: int,
-    types: list[str],
-    names_of: NamesOf,
+    engine: Engine | AddedEngine, batch: Batch, taxon: int, types: list[str], names_of: NamesOf
 ) -> tuple[Found, list[dict[str, Any]]]:
     """The rows, and a record of `REASONS` for each."""
-    with engine.reader.read(data, offsets) as (text, word_rows):
-        if isinstance(engine, AddedEngine):
-            return _explain_added(engine, data, offsets, text, names_of)
-        solution = engine.solve(text, word_rows, taxon)
-        found, chosen = engine.report(data, offsets, text, solution)
-        explainer = _Explainer(engine, data, offsets, text, solution, types)
-        rows = zip(chosen.tolist(), found.concepts.tolist(), strict=True)
-        reasons = [explainer.explain(option, concept, names_of) for option, concept in rows]
-        for reason, extent, option in zip(reasons, found.extents, chosen, strict=True):
-            if extent["start"] != explainer.starts[solution.lattice.options["span"][option]]:
-                reason["found_by"] += ", of its long form"  # whose row the short form has taken
-        return found, reasons
+    if isinstance(engine, AddedEngine):
+        return _explain_added(engine, batch, names_of)
+    solution = engine.solve(batch, taxon)
+    found, chosen = engine.report(batch, solution)
+    explainer = _Explainer(engine, batch, solution, types)
+    rows = zip(chosen.tolist(), found.concepts.tolist(), strict=True)
+    reasons = [explainer.explain(option, concept, names_of) for option, concept in rows]
+    for reason, extent, option in zip(reasons, found.extents, chosen, strict=True):
+        if extent["start"] != explainer.starts[solution.lattice.options["span"][option]]:
+            reason["found_by"] += ", of its long form"  # whose row the short form has taken
+    return found, reasons
 
 
 def _explain_added(
-    engine: AddedEngine, data: np.ndarray, offsets: np.ndarray, text: Text, names_of: NamesOf
+    engine: AddedEngine, batch: Batch, names_of: NamesOf
 ) -> tuple[Found, list[dict[str, Any]]]:
-    named, odds, kept = engine.solve(text)
-    found, rows = engine.report(data, offsets, text, named, odds, kept)
+    named, odds, kept = engine.solve(batch)
+    found, rows = engine.report(batch, named, odds, kept)
     reasons = []
     for extent, concept, total in zip(
         found.extents, found.concepts.tolist(), odds[rows].tolist(), strict=True
     ):
-        names = [data[extent["start"] : extent["end"]].tobytes().decode(), *names_of(concept)]
+        names = [batch.data[extent["start"] : extent["end"]].tobytes().decode(), *names_of(concept)]
         keys = clean_names(pa.array(names), engine.index.language).keys["name"]
         matched = next((name for name, key in zip(names[1:], keys[1:], strict=True) if key == keys[0]), None)
         templates = [{"template": any_type.TEMPLATE.name, "score": total}]
@@ -98,30 +92,23 @@ def _explain_added(
 
 
 class _Explainer:
-    def __init__(
-        self,
-        engine: Engine,
-        data: np.ndarray,
-        offsets: np.ndarray,
-        text: Text,
-        solution: Solution,
-        types: list[str],
-    ) -> None:
+    def __init__(self, engine: Engine, batch: Batch, solution: Solution, types: list[str]) -> None:
         self._index, self._solution, self._types = engine.index, solution, types
         spans, options = solution.lattice.spans, solution.lattice.options
         firsts = spans["first"][options["span"]].astype(np.int64)
         self._by_first, self._firsts = np.argsort(firsts, kind="stable"), np.sort(firsts)
         self._longest = int((spans["last"] - spans["first"]).max(initial=0))
-        scene, weights = scene_of(text, engine.grounds, solution.lattice), engine.parameters.joint
+        scene, weights = (
+            scene_of(engine.text_of(batch), engine.grounds, solution.lattice),
+            engine.parameters.joint,
+        )
         self._of_spans = _by_template(gather(describe_spans, 0, scene, readable=True), weights, spans["type"])
         sink = gather(describe_options, 0, scene, readable=True)
         self._of_options = _by_template(sink, weights, spans["type"][options["span"]])
-        extents = extents_of(
-            data, offsets, text, engine.index, list_mentions(solution.lattice, spans["first_option"])
-        )
+        extents = extents_of(batch, engine.index, list_mentions(solution.lattice, spans["first_option"]))
         self.starts = extents["start"]
         self._texts = [
-            data[start:end].tobytes().decode() for start, end in extents[["start", "end"]].tolist()
+            batch.data[start:end].tobytes().decode() for start, end in extents[["start", "end"]].tolist()
         ]
 
     def explain(self, chosen: int, concept: int, names_of: NamesOf) -> dict[str, Any]:

@@ -6,16 +6,20 @@ from jlink_fast.kinds.variants.widening import widen_variant
 from jlink_fast.lexicon.dictionary import Dictionary
 from jlink_fast.lexicon.index import Index
 from jlink_fast.runtime.hashing import MISSING
-from jlink_fast.runtime.instructions import LOOKAHEAD, load_eight
+from jlink_fast.runtime.instructions import LOOKAHEAD
 from jlink_fast.runtime.jit import Record, boolean, helper, int64, kernel, record, subroutine
+from jlink_fast.runtime.strings import count_characters
+from jlink_fast.text.batch import Batch
 from jlink_fast.text.pasted import MAX_TAG_BYTES, given_position
 from jlink_fast.text.tokenise import Text, count_unmatched, prefetch_token, prefetch_word
 from jlink_fast.text.words import is_closing, is_opening
 
-_EACH_BYTE = np.uint64(0x0101010101010101)
 _MAX_ELEMENTS_OF_AN_ION = 2  # before its first digit, as in "NH4+". "HIV+" is spelled in elements by chance.
 
-EXTENT = record(start=np.int64, end=np.int64, start_char=np.int32, end_char=np.int32)
+# In bytes, in characters and in tokens.
+EXTENT = record(
+    start=np.int64, end=np.int64, start_char=np.int32, end_char=np.int32, first=np.int32, last=np.int32
+)
 
 
 @kernel
@@ -57,23 +61,10 @@ def _measure_extents(
         if span.document != document or start < position:
             document, position, characters = span.document, offsets[span.document], 0
         extent = extents[number]
-        extent.start, extent.end = start, end
-        extent.start_char = characters + _count_characters(data[position:start])
-        extent.end_char = extent.start_char + _count_characters(data[start:end])
+        extent.start, extent.end, extent.first, extent.last = start, end, span.first, span.last
+        extent.start_char = characters + count_characters(data[position:start])
+        extent.end_char = extent.start_char + count_characters(data[start:end])
         position, characters = start, extent.start_char
-
-
-@helper
-def _count_characters(data: np.ndarray) -> int:
-    """All bytes count but UTF-8's continuing ones, whose top bits are 10. Eight are looked at together."""
-    count, position = len(data), 0
-    while position + 8 <= len(data):
-        eight = load_eight(data, position)
-        continuing = (eight >> np.uint64(7)) & ~(eight >> np.uint64(6)) & _EACH_BYTE
-        count, position = count - int64(continuing * _EACH_BYTE >> np.uint64(56)), position + 8
-    for rest in range(position, len(data)):
-        count -= data[rest] & 0xC0 == 0x80
-    return count
 
 
 @helper
@@ -109,10 +100,8 @@ def _with_whole_tags(data: np.ndarray, start: int, end: int, low: int, high: int
     return start, end
 
 
-def extents_of(
-    data: np.ndarray, offsets: np.ndarray, text: Text, index: Index, mentions: np.ndarray
-) -> np.ndarray:
+def extents_of(batch: Batch, index: Index, mentions: np.ndarray) -> np.ndarray:
     """`mentions` are MENTION records."""
     extents = np.empty(len(mentions), EXTENT)
-    _measure_extents(data, offsets, text, index.dictionary, mentions, extents)
+    _measure_extents(batch.data, batch.offsets, batch.text, index.dictionary, mentions, extents)
     return extents

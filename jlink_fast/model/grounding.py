@@ -1,26 +1,31 @@
 """From token scores to a lattice: the steps that training and annotation share."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz import fuzz, process
 
+from jlink_fast import schema
 from jlink_fast.kinds.candidates import list_options
 from jlink_fast.kinds.cell_lines import survey_cell_lines
+from jlink_fast.kinds.genes.building import build_genes
 from jlink_fast.kinds.genes.index import Genes
 from jlink_fast.kinds.genes.knowledge import (
     PAIR,
 )
-from jlink_fast.kinds.genes.leaning import weigh_leanings
 from jlink_fast.kinds.genes.namings import count_species_bits
 from jlink_fast.kinds.genes.surveying import assign_species, find_sentence_ends, weigh_genes
 from jlink_fast.kinds.variants.matching import with_variants
 from jlink_fast.lattice.lists import with_lists
 from jlink_fast.lattice.spans import Lattice, select_spans
 from jlink_fast.lattice.survey import survey_concepts
-from jlink_fast.lattice.topic import topics_of, weigh_topic_words
-from jlink_fast.lexicon.dictionary import ANY_TAXON, Dictionary, look_up_words
+from jlink_fast.lattice.topic import topics_of
+from jlink_fast.lexicon.building import build_index
+from jlink_fast.lexicon.concepts import Vocabularies
+from jlink_fast.lexicon.dictionary import ANY_TAXON, Dictionary
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.matches import Findings, look_up
 from jlink_fast.lexicon.retrieve import HIT, Hits, Reach, empty_scratch, plan_queries, retrieve, spell_queries
@@ -30,7 +35,11 @@ from jlink_fast.runtime.jit import collect
 from jlink_fast.runtime.records import taken
 from jlink_fast.runtime.strings import string_array
 from jlink_fast.templates.scene import Scene
+from jlink_fast.text.batch import Batch
+from jlink_fast.text.sentences import list_sentences
 from jlink_fast.text.tokenise import Text
+
+_NO_KNOWLEDGE = schema.KNOWLEDGE.empty_table()
 
 
 class Grounds(NamedTuple):
@@ -41,25 +50,32 @@ class Grounds(NamedTuple):
     rules: Rules
 
 
-def note_words(text: Text, first: int, grounds: Grounds) -> None:
-    """Looks up the distinct words from number `first` on."""
-    index = grounds.lexicon
-    look_up_words(text, first, index.dictionary, index.terms)
-    weigh_leanings(text, first, index.terms, grounds.rules.thresholds.species_smoothing)
-    if index.dictionary.has_usage:
-        weigh_topic_words(text, first, index.terms)
+def build_grounds(
+    vocabularies: Vocabularies,
+    kinds: Mapping[str, str],
+    counts: pa.Table,
+    rules: Rules,
+    knowledge: pa.Table = _NO_KNOWLEDGE,
+) -> Grounds:
+    index = build_index(vocabularies, kinds, counts, rules)
+    return Grounds(index, build_genes(index, vocabularies, knowledge, rules), rules)
 
 
-def find_matches(text: Text, dictionary: Dictionary) -> Findings:
+def find_matches(text: Text, dictionary: Dictionary, definitions: np.ndarray | None = None) -> Findings:
     """The known names, the defined short forms and, if the model has that kind, what could be variants."""
-    findings = look_up(text, dictionary)
+    findings = look_up(text, dictionary, definitions)
     return with_variants(text, findings) if dictionary.types["is_variant"].any() else findings
 
 
 def build_lattice(
-    text: Text, grounds: Grounds, findings: Findings, proposals: np.ndarray, taxon: int = ANY_TAXON
+    text: Text,
+    grounds: Grounds,
+    findings: Findings,
+    proposals: np.ndarray,
+    taxon: int = ANY_TAXON,
+    batch: Batch | None = None,
 ) -> Lattice:
-    """`taxon` is the species that every gene is forced to be of."""
+    """`taxon` is the species that every gene is forced to be of. `batch` is the text's, if it has one."""
     index, genes, rules = grounds
     scope, thresholds = rules.scope, rules.thresholds
     if scope.finds_more:
@@ -70,7 +86,8 @@ def build_lattice(
     if index.dictionary.types["is_cell_line"][spans["type"]].any():
         survey_cell_lines(text, index.dictionary, spans)
     taxa = np.zeros((len(text.starts) - 1, count_species_bits(index, rules.words)), np.int32)
-    if (ends := find_sentence_ends(text, index, spans)) is not None:
+    ends = find_sentence_ends(text, index, spans, lambda: batch.sentences if batch else list_sentences(text))
+    if ends is not None:
         taxa = assign_species(text, index, genes, rules.words, taxon, spans, ends)
     reach = Reach(scope.top_k, scope.min_similarity, scope.min_retrieval_odds, thresholds.min_likeness)
     options, bundles = list_options(

@@ -12,6 +12,7 @@ from jlink_fast.model.mentions import EVIDENCE_NAMES
 from jlink_fast.model.unpruned import even_proposals
 from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.hashing import MISSING
+from jlink_fast.text.batch import Batch
 from jlink_fast.text.tokenise import Text
 
 # These mean what they do in an OPTION.
@@ -40,12 +41,13 @@ CANDIDATE = np.dtype(
 _MIN_SHARPNESS = 0.2
 
 
-def find_candidates(engine: Engine | AddedEngine, text: Text, types: np.ndarray, taxon: int) -> np.ndarray:
+def find_candidates(engine: Engine | AddedEngine, batch: Batch, types: np.ndarray, taxon: int) -> np.ndarray:
     """Each document is one name."""
+    text = engine.text_of(batch)
     if isinstance(engine, Engine):
         return _weigh(engine, text, list_candidates(engine, text, types, taxon))
     names, firsts, lasts = _whole_names(text)
-    named, _, _ = engine.solve(text)
+    named, _, _ = engine.solve(batch)
     places = np.searchsorted(firsts, named["first"], side="right") - 1
     is_whole = np.isin(named["first"], firsts) & (named["last"] == np.append(lasts, MISSING)[places])
     kept = np.flatnonzero(is_whole & np.isin(named["type"], types))

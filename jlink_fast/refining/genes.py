@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.lexicon.readers.gene_ids import HUMAN
 from jlink_fast.model.engine import Engine
-from jlink_fast.refining.places import Characters, Sentences
+from jlink_fast.refining.places import Sentences
 from jlink_fast.refining.spans import Spans
 from jlink_fast.results import DOCUMENT_ROW
 from jlink_fast.runtime.arrays import is_new
@@ -45,7 +45,7 @@ def variant_genes(
     gene_types: Sequence[str],
     variant_types: Sequence[str],
     sentences: Sentences,
-    characters: Characters,
+    data: np.ndarray,
 ) -> pa.Array:
     """For each variant's row, the first of these that there is; and null for the other rows.
 
@@ -63,28 +63,25 @@ def variant_genes(
         return pa.nulls(len(rows), pa.string())
     guessed = pc.coalesce(_nearest_gene(variants, linked, sentences), _only_gene(variants, linked))
     # If the tied gene is unlinked, the variant stays without one, since any other would be wrong.
-    tied = _tied_genes(variants, genes, sentences, characters)
+    tied = _tied_genes(variants, genes, sentences, data)
     ids = pc.if_else(tied != MISSING, _ids_at(genes, tied), guessed)
     return ids.take(pa.array(np.cumsum(is_variant) - 1, mask=~is_variant))
 
 
 def _neighbours(variants: pa.Table, genes: pa.Table, sentences: Sentences) -> list[np.ndarray]:
     """The row of the gene before each variant in its sentence, and of the one after it; or MISSING."""
-    after = np.searchsorted(Spans.of(genes).starts, Spans.of(variants).starts)
+    after = np.searchsorted(Spans.in_bytes(genes).starts, Spans.in_bytes(variants).starts)
     own, theirs = sentences.of(variants), np.append(sentences.of(genes), MISSING)
     return [np.where(theirs[rows] == own, rows, MISSING) for rows in (after - 1, after)]
 
 
-def _tied_genes(
-    variants: pa.Table, genes: pa.Table, sentences: Sentences, characters: Characters
-) -> np.ndarray:
-    own, theirs = Spans.of(variants), Spans.of(genes)
+def _tied_genes(variants: pa.Table, genes: pa.Table, sentences: Sentences, data: np.ndarray) -> np.ndarray:
+    own, theirs = Spans.in_bytes(variants), Spans.in_bytes(genes)
     before, after = _neighbours(variants, genes, sentences)
 
-    def between(starts: np.ndarray, ends: np.ndarray, neighbours: np.ndarray) -> pa.Array:
-        first, last = characters.bytes_at(starts), characters.bytes_at(ends)
+    def between(first: np.ndarray, last: np.ndarray, neighbours: np.ndarray) -> pa.Array:
         is_near = (neighbours != MISSING) & (last - first <= _MAX_BYTES_BETWEEN)
-        texts = slice_strings(characters.data, first, np.where(is_near, np.maximum(first, last), first))
+        texts = slice_strings(data, first, np.where(is_near, np.maximum(first, last), first))
         return pc.if_else(is_near, texts, None)
 
     lead, tail = (
@@ -97,7 +94,7 @@ def _tied_genes(
 
 
 def _nearest_gene(variants: pa.Table, genes: pa.Table, sentences: Sentences) -> pa.Array:
-    own, theirs = Spans.of(variants), Spans.of(genes)
+    own, theirs = Spans.in_bytes(variants), Spans.in_bytes(genes)
     before, after = _neighbours(variants, genes, sentences)
     is_after_nearer = theirs.starts[after] - own.ends < own.starts - theirs.ends[before]
     return _ids_at(

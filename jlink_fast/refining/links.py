@@ -10,11 +10,10 @@ from jlink_fast.formats.documents.in_memory import slices_of
 from jlink_fast.kinds.variants.finding import find_variants
 from jlink_fast.kinds.variants.matching import spell_mentions
 from jlink_fast.lexicon.matches import look_up
-from jlink_fast.refining.corrections import Corrector, with_columns
-from jlink_fast.results import Part, variant_names
+from jlink_fast.refining.corrections import Corrector
+from jlink_fast.results import Part, variant_names, with_columns
 from jlink_fast.runtime.arrays import is_new
 from jlink_fast.runtime.hashing import MISSING
-from jlink_fast.runtime.strings import string_buffers
 
 _PRECEDENCE = "precedence"
 
@@ -43,7 +42,8 @@ def with_variants(links: pa.Table, part: Part, names: pa.RecordBatch, entity_typ
 def _read_variants(part: Part, names: pa.Array, first_position: int) -> pa.Table:
     """The longest variant in each name that has one, as in "BRAF V600E"."""
     dictionary = part.engine.index.dictionary
-    with part.engine.reader.read(*string_buffers(names)) as (text, _):
+    with part.engine.reader.read(names) as batch:
+        text = part.engine.text_of(batch)
         found = find_variants(text.data, text)
         found = found[np.argsort(found["first"] - found["last"], kind="stable")]
         owners, longest = np.unique(

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast.model.engine import Engine
-from jlink_fast.refining.corrections import CORRECTION, Corrected, Corrector, with_columns
+from jlink_fast.refining.corrections import CORRECTION, Corrector
 from jlink_fast.refining.genes import HumanGenes, variant_genes
-from jlink_fast.refining.places import Characters, sections_of, split_sentences
-from jlink_fast.results import Part, sorted_rows
+from jlink_fast.refining.places import Sentences, sections_of
+from jlink_fast.results import Part, sorted_rows, with_columns
 from jlink_fast.rules import GENE, VARIANT
 from jlink_fast.runtime.hashing import MISSING, build_table, find_all, phrase_keys
-from jlink_fast.runtime.strings import string_buffers
+from jlink_fast.text.batch import Batch
 
 _NEED_SENTENCES = {"sentence", "sentence_index", "variant_gene_id"}
 
@@ -57,42 +57,36 @@ class Refiner:
         assert isinstance(self._part.engine, Engine)
         return HumanGenes(self._part.engine)
 
-    def correct(self, rows: pa.Table, documents: pa.RecordBatch) -> Corrected:
-        corrector = self._wishes.corrector
-        if corrector is None:
-            return Corrected(rows, rows[:0])
-        if not corrector.is_link.any():
-            return corrector.correct(rows)
-        data, offsets = string_buffers(documents["text"])
-        with self._part.engine.reader.read(data, offsets) as (text, _):
-            return corrector.correct(rows, corrector.find_texts(self._part, text, documents, data, offsets))
+    def refine(self, batch: Batch, keeps_blocked: bool = False) -> np.ndarray | None:
+        """Leaves the wanted rows and columns in the batch. Blocked rows may stay too, with a score of 0.
 
-    def refine(self, rows: pa.Table, documents: pa.RecordBatch, blocked: pa.Table | None = None) -> pa.Table:
-        """The wanted rows and columns of corrected rows. `blocked` rows join them, with a score of 0."""
-        wanted, names, _ = self._wishes
-        columns = {}
+        Returns the bytes at which sentences start, if the rows number them.
+        """
+        wanted, names, corrector = self._wishes
+        blocked = None
+        if corrector:
+            batch.mentions, blocked = corrector.correct_batch(batch, self._part)
+        rows, columns = batch.mentions, {}
         if not _NEED_SENTENCES.isdisjoint(names):
-            data, offsets = string_buffers(documents["text"])
-            characters = Characters(data, offsets)
-            with self._part.engine.reader.read(data, offsets) as (text, _):
-                sentences = split_sentences(text, characters, documents, rows)
+            sentences = Sentences(batch)
         if "variant_gene_id" in names:
-            genes = variant_genes(rows, self._gene_types, self._variant_types, sentences, characters)
+            genes = variant_genes(rows, self._gene_types, self._variant_types, sentences, batch.data)
             rows = with_columns(rows, {"variant_gene_id": genes})
         rows = rows.filter(wanted.keeps(rows))
-        if blocked is not None:
+        if keeps_blocked and blocked is not None:
             blocked = blocked.filter(wanted.keeps(blocked))
             blocked = with_columns(blocked, {"score": np.zeros(len(blocked), np.float32)})
             rows = sorted_rows(pa.concat_tables([rows, blocked], promote_options="default"))
         if "sentence" in names:
-            columns["sentence"] = sentences.texts.take(sentences.of(rows)).cast(pa.string())
+            columns["sentence"] = sentences.texts_of(rows)
         if "sentence_index" in names:
             columns["sentence_index"] = sentences.indexes_of(rows)
         if "section" in names:
-            columns["section"] = sections_of(rows, documents)
+            columns["section"] = sections_of(rows, batch)
         if "human_gene_id" in names:
             columns["human_gene_id"] = self._human_genes.of(rows)
-        return with_columns(rows, columns)
+        batch.mentions = with_columns(rows, columns)
+        return sentences.starts if "sentence_index" in names else None
 
 
 def with_corrections_as_reasons(rows: pa.Table, corrector: Corrector) -> pa.Table:

@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from jlink_fast.kinds.added import NAMED, keep_apart
-from jlink_fast.results import DOCUMENT_ROW
+from jlink_fast.results import DOCUMENT_ROW, END_BYTE, START_BYTE
 from jlink_fast.runtime.arrays import records, sorted_distinct
 
 
 class Spans(NamedTuple):
-    """A place is its document's row in the upper 32 bits, and its character in the lower."""
+    """A place is a byte of the batch, or a document's row shifted by 32 bits plus a character."""
 
     starts: np.ndarray
     ends: np.ndarray
@@ -20,6 +20,10 @@ class Spans(NamedTuple):
     def of(cls, rows: pa.Table) -> "Spans":
         documents = rows[DOCUMENT_ROW].to_numpy().astype(np.int64) << 32
         return cls(documents + rows["start_char"].to_numpy(), documents + rows["end_char"].to_numpy())
+
+    @classmethod
+    def in_bytes(cls, rows: pa.Table) -> "Spans":
+        return cls(rows[START_BYTE].to_numpy(), rows[END_BYTE].to_numpy())
 
     def take(self, chosen: np.ndarray) -> "Spans":
         return Spans(self.starts[chosen], self.ends[chosen])

@@ -3,7 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
-from jlink_fast.runtime.jit import frozen, helper, kernel
+from jlink_fast.runtime.instructions import load_eight
+from jlink_fast.runtime.jit import frozen, helper, int64, kernel
+
+_EACH_BYTE = np.uint64(0x0101010101010101)
 
 
 def string_buffers(strings: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
@@ -40,6 +43,44 @@ def _copy_slices(data: np.ndarray, starts: np.ndarray, offsets: np.ndarray, slic
     for row in range(len(starts)):
         for position in range(offsets[row], offsets[row + 1]):
             sliced[position] = data[starts[row] + position - offsets[row]]
+
+
+def byte_positions(
+    data: np.ndarray, offsets: np.ndarray, rows: np.ndarray, characters: np.ndarray
+) -> np.ndarray:
+    """Where in `data` each of these characters of these strings starts."""
+    positions = characters.astype(np.int64)
+    _skip_characters(data, offsets, rows.astype(np.int64), positions)
+    return positions
+
+
+@kernel
+def _skip_characters(data: np.ndarray, offsets: np.ndarray, rows: np.ndarray, places: np.ndarray) -> None:
+    """Replaces each count of characters by the byte that follows them."""
+    position = done = 0
+    for number, row in enumerate(rows):
+        if number == 0 or row != rows[number - 1] or places[number] < done:
+            position, done = offsets[row], 0
+        while done < places[number] and position < offsets[row + 1]:
+            # A character has at least one byte, so this step cannot go too far.
+            end = min(position + places[number] - done, offsets[row + 1])
+            position, done = end, done + count_characters(data[position:end])
+        while position < offsets[row + 1] and data[position] & 0xC0 == 0x80:
+            position += 1
+        places[number] = position
+
+
+@helper
+def count_characters(data: np.ndarray) -> int:
+    """All bytes count but UTF-8's continuing ones, whose top bits are 10. Eight are looked at together."""
+    count, position = len(data), 0
+    while position + 8 <= len(data):
+        eight = load_eight(data, position)
+        continuing = (eight >> np.uint64(7)) & ~(eight >> np.uint64(6)) & _EACH_BYTE
+        count, position = count - int64(continuing * _EACH_BYTE >> np.uint64(56)), position + 8
+    for rest in range(position, len(data)):
+        count -= data[rest] & 0xC0 == 0x80
+    return count
 
 
 @helper

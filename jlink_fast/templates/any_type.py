@@ -8,7 +8,7 @@ from jlink_fast.templates.features import Sink, close, emit
 from jlink_fast.templates.levels import magnitude
 from jlink_fast.templates.template import NUMBER, Template
 from jlink_fast.text.keys import is_acronym, read_run
-from jlink_fast.text.tokenise import Text
+from jlink_fast.text.tokenise import Text, is_empty_gap
 
 TEMPLATE = Template("any_type", 1)
 SOURCE = TEMPLATE.feature("source, acronym", NUMBER, NUMBER)
@@ -43,7 +43,5 @@ def describe_named(text: Text, terms: Terms, named: np.ndarray, sink: Sink) -> N
             if word.is_stop and (token == found.first or token == found.last):
                 emit(sink, owner, STOP_WORD)
         emit(sink, owner, COMMON, min(magnitude(rarest) // 2, 4), is_phrase)
-        before, after = text.tokens[found.first - 1], text.tokens[found.last + 1]
-        is_joined_left = before.word != 0 and before.start == before.end
-        emit(sink, owner, GLUED, is_joined_left, after.word != 0 and after.start == after.end)
+        emit(sink, owner, GLUED, is_empty_gap(text, found.first - 1), is_empty_gap(text, found.last + 1))
         close(sink, owner)

@@ -7,7 +7,7 @@
 import numpy as np
 
 from jlink_fast.runtime.hashing import MISSING
-from jlink_fast.runtime.jit import FULL, Record, helper, int64, kernel, record, subroutine
+from jlink_fast.runtime.jit import FULL, Record, collect, helper, int64, kernel, record, subroutine
 from jlink_fast.text.keys import name_key, read_run
 from jlink_fast.text.language import CONJUNCTION, DEFINING
 from jlink_fast.text.tokenise import EDGE, Text, traits_at
@@ -39,8 +39,12 @@ DEFINITION = record(
 )
 
 
+def list_definitions(text: Text) -> np.ndarray:
+    return collect(_find_definitions, DEFINITION, len(text.tokens) // 32, text)
+
+
 @kernel
-def find_definitions(text: Text, definitions: np.ndarray) -> int:
+def _find_definitions(text: Text, definitions: np.ndarray) -> int:
     """Lists the short forms that each document defines. Returns their number, or FULL."""
     count = 0
     for document in range(len(text.starts) - 1):
@@ -231,3 +235,13 @@ def _align(text: Text, long_last: int, short_first: int, short_last: int) -> tup
                     break
             last = max(last, token)
     return token, last
+
+
+@helper
+def may_be_a_word(text: Text, definition: Record, use: Record) -> bool:
+    """Where a text defines "As" for arsenic, a sentence may still start with the word."""
+    word = text.words[text.tokens[use.first].word]
+    is_capitalised = use.first == use.last and (
+        word.letters == 1 or (word.shape_end - word.shape_start == 2 and not word.all_capitals)
+    )
+    return is_capitalised and use.first != definition.short_first

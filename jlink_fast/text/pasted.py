@@ -316,3 +316,9 @@ def given_positions(edits: np.ndarray, positions: np.ndarray, is_end: bool) -> n
         else np.searchsorted(edits["end"], positions, "right")
     )
     return positions + np.append(0, edits["given_end"] - edits["end"])[before]
+
+
+def cleaned_positions(edits: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Where positions of the given text are in the cleaned one."""
+    before = np.searchsorted(edits["given_end"], positions, "right")
+    return positions - np.append(0, edits["given_end"] - edits["end"])[before]

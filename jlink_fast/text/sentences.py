@@ -1,4 +1,4 @@
-"""Where sentences start, for the column `sentence` and for the genes' features alike."""
+"""Where sentences start, by one rule for every stage."""
 
 import functools
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from jlink_fast.runtime.hashing import MISSING, build_table, constant_key, find, word_key
 from jlink_fast.runtime.jit import boolean, helper, int64, kernel, record, subroutine
-from jlink_fast.text.pasted import given_position
+from jlink_fast.text.pasted import cleaned_positions, given_position
 from jlink_fast.text.tokenise import EDGE, Text, traits_at
 from jlink_fast.text.words import HAS_CAPITAL, IS_GAP, IS_GLUE, MAY_END_SENTENCE
 
@@ -20,24 +20,16 @@ _ABBREVIATIONS = {
 _MAX_SENTENCE_BYTES = 3000
 _MAX_CITATION_TOKENS = 16
 
+_NO_CUTS, _NEVER = np.empty(0, np.int64), 2**62
+
+# The byte is of the given text. The sentence before ends ahead of the token, or within it.
 _START = record(byte=np.int64, token=np.int64)
 
 
-def sentence_starts(text: Text) -> np.ndarray:
-    """The bytes of the given text at which sentences start, in order, but for each document's first."""
-    return _list_starts(text, np.arange(len(text.starts) - 1))["byte"]
-
-
-def mark_sentences(text: Text, documents: np.ndarray) -> np.ndarray:
-    """By token: whether a sentence ends before it or within it. Only the given documents are read."""
-    marks = np.zeros(len(text.tokens), np.bool_)
-    marks[_list_starts(text, documents)["token"]] = True
-    return marks
-
-
-def _list_starts(text: Text, documents: np.ndarray) -> np.ndarray:
-    starts = np.empty(len(text.tokens), _START)
-    return starts[: _find_starts(text, documents.astype(np.int64), _abbreviation_table(), starts)]
+def list_sentences(text: Text, cuts: np.ndarray = _NO_CUTS) -> np.ndarray:
+    """Where each sentence but a document's first starts. The sorted bytes `cuts` each start one too."""
+    starts, cuts = np.empty(len(text.tokens), _START), np.append(cleaned_positions(text.edits, cuts), _NEVER)
+    return starts[: _find_starts(text, cuts, _abbreviation_table(), starts)]
 
 
 @functools.cache
@@ -47,33 +39,37 @@ def _abbreviation_table() -> np.ndarray:
 
 
 @kernel
-def _find_starts(text: Text, documents: np.ndarray, abbreviations: np.ndarray, starts: np.ndarray) -> int:
-    """Writes where each sentence but a document's first starts, and returns their number."""
-    count = 0
-    for document in documents:
+def _find_starts(text: Text, cuts: np.ndarray, abbreviations: np.ndarray, starts: np.ndarray) -> int:
+    """Writes where sentences start, and returns their number. The last of `cuts` lies beyond the text."""
+    count = cut = 0
+    for document in range(len(text.starts) - 1):
         first, end = int64(text.starts[document]), text.starts[document + 1] - EDGE
         first += traits_at(text, first) & IS_GAP  # the first word of the current sentence
         open_brackets = 0
-        for token in range(first + 1, end - 1):
+        for token in range(first + 1, end):
             traits, before, start = traits_at(text, token), traits_at(text, token - 1), int64(MISSING)
             is_long = text.tokens[token].start - text.tokens[first].start > _MAX_SENTENCE_BYTES
-            if not (traits & IS_GAP | traits & before & HAS_CAPITAL | is_long) or token <= first:
+            is_cut = cuts[cut] < text.tokens[token].end + (traits & IS_GAP)
+            if not (traits & IS_GAP | traits & before & HAS_CAPITAL | is_long | is_cut) or token <= first:
                 continue
-            if traits & IS_GAP:
+            if traits & IS_GAP and token < end - 1:
                 gap = text.words[text.tokens[token].word]
                 open_brackets = max(open_brackets - gap.closed, 0)
                 if gap.has_space | is_long:
                     start = _start_in_gap(text, abbreviations, first, token, open_brackets > 0)
                 if gap.mark == ord("]") and _follows_citation(text, token + 1, token - 1):
                     start = int64(text.tokens[token].end)
-                open_brackets = gap.opened + open_brackets * (start == MISSING)
-            elif not before & IS_GAP and (is_long or _follows_citation(text, token, token - 1)):
+                open_brackets = gap.opened + open_brackets * (start == MISSING and not is_cut)
+            elif not (traits | before) & IS_GAP and (is_long or _follows_citation(text, token, token - 1)):
                 start = int64(text.tokens[token].start)
+            while cuts[cut] < text.tokens[token].end + (traits & IS_GAP):
+                # A cut before the sentence's first word, or after the document's last, parts nothing.
+                if text.tokens[first].start < cuts[cut] and token + (traits & IS_GAP) < end:
+                    start = cuts[cut]
+                cut += 1
             if start != MISSING:
-                starts[count].token, starts[count].byte = (
-                    token,
-                    given_position(text.edits, start, boolean(True)),
-                )
+                starts[count].token = token
+                starts[count].byte = given_position(text.edits, start, boolean(True))
                 count, first = count + 1, token + (traits & IS_GAP)
     return count
 

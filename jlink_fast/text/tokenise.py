@@ -48,7 +48,7 @@ EDGE = 4  # edge tokens around every document, so that looking at neighbours nee
 _EACH_BYTE, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
-_NO_STEMS = frozen(empty_table(0))
+_NO_STEMS, _NO_BREAKS = frozen(empty_table(0)), np.empty(0, np.int64)
 _IS_AMINO_ACID = np.isin(np.arange(256), list(b"ACDEFGHIKLMNPQRSTVWYX"))
 
 TOKEN = record(word=np.int32, start=np.int32, end=np.int32)
@@ -69,14 +69,24 @@ class Text(NamedTuple):
 
 
 def tokenise(
-    data: np.ndarray, offsets: np.ndarray, language: Language, table: WordTable, stems: np.ndarray = _NO_STEMS
+    data: np.ndarray,
+    offsets: np.ndarray,
+    language: Language,
+    table: WordTable,
+    stems: np.ndarray = _NO_STEMS,
+    breaks: np.ndarray = _NO_BREAKS,
 ) -> tuple[Text, WordTable]:
     """The tokens, and the word table that they refer to: `table`, or a fresh one if that filled up.
 
-    `stems` is a table of the known stems, by which words that are broken at a line's end are joined.
+    `stems` is a table of the known stems, by which words that are broken at a line's end are joined. `breaks`
+    are sorted bytes within the documents. Each gets edge tokens, which no name or span runs across.
     """
-    data, offsets, edits = clean_text(data, offsets, language, stems)
-    tokens, starts, keys = _split(data, offsets, language)
+    places = np.searchsorted(offsets, breaks)
+    bounds = np.insert(offsets, places, breaks) if len(breaks) else offsets
+    data, bounds, edits = clean_text(data, bounds, language, stems)
+    tokens, starts, keys = _split(data, bounds, language)
+    if len(breaks):
+        starts = np.delete(starts, places + np.arange(len(breaks)))
     while True:
         was_fresh = table.size[0] == 0
         if _number_words(data, language, table, keys, tokens) != FULL:
@@ -105,6 +115,17 @@ def _split(
 @helper
 def traits_at(text: Text, token: int) -> int:
     return int64(text.traits[text.tokens[token].word])
+
+
+@helper
+def is_empty_gap(text: Text, token: int) -> bool:
+    """Whether the token only parts the letters and the digits of one word, as in "IL6"."""
+    return text.tokens[token].word != 0 and text.tokens[token].start == text.tokens[token].end
+
+
+@helper
+def is_inside_a_word(text: Text, first: int, last: int) -> bool:
+    return is_empty_gap(text, first - 1) or is_empty_gap(text, last + 1)
 
 
 @helper

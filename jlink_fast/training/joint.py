@@ -8,7 +8,8 @@ import numpy as np
 from jlink_fast.lattice.spans import Lattice
 from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.lexicon.matches import Findings
-from jlink_fast.model.grounding import Grounds, build_lattice, note_words, scene_of
+from jlink_fast.model.grounding import Grounds, build_lattice, scene_of
+from jlink_fast.model.notes import note_words
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.search.explorers import MAX_ROUNDS, MOVE
 from jlink_fast.search.graph import build_graph

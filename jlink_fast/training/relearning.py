@@ -21,7 +21,8 @@ from jlink_fast.model import weights as stored
 from jlink_fast.model.compiled import read_taught, start_engines, start_uncached_engine
 from jlink_fast.model.engine import Engine
 from jlink_fast.model.extension import Vocabulary, extend_model, learned_table
-from jlink_fast.model.grounding import find_matches, note_words
+from jlink_fast.model.grounding import find_matches
+from jlink_fast.model.notes import note_words
 from jlink_fast.model.settings import default_types, trained_groups
 from jlink_fast.model.store import Model, pack_model, read_table
 from jlink_fast.model.taught import TAUGHT

@@ -1,5 +1,7 @@
 """The steps of building a lattice that only genes need."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from jlink_fast.kinds.genes.index import Genes
@@ -17,19 +19,20 @@ from jlink_fast.kinds.genes.orthologues import compare_genes
 from jlink_fast.kinds.genes.species import survey_species
 from jlink_fast.lexicon.index import Index
 from jlink_fast.rules import Words
-from jlink_fast.runtime.arrays import is_new
 from jlink_fast.runtime.hashing import empty_table
 from jlink_fast.runtime.jit import collect
-from jlink_fast.text.sentences import mark_sentences
 from jlink_fast.text.tokenise import Text
 
 
-def find_sentence_ends(text: Text, index: Index, spans: np.ndarray) -> np.ndarray | None:
-    """By token, in the documents that may name a gene. None if there is no such document."""
-    documents = spans["document"][index.dictionary.types["is_gene"][spans["type"]]]
-    if not (len(documents) and len(index.dictionary.taxa) > 1):
+def find_sentence_ends(
+    text: Text, index: Index, spans: np.ndarray, sentences: Callable[[], np.ndarray]
+) -> np.ndarray | None:
+    """By token: whether a sentence ends before it or within it. None if no span may be a gene."""
+    if not (len(index.dictionary.taxa) > 1 and index.dictionary.types["is_gene"][spans["type"]].any()):
         return None
-    return mark_sentences(text, documents[is_new(documents)])
+    ends = np.zeros(len(text.tokens), np.bool_)
+    ends[sentences()["token"]] = True
+    return ends
 
 
 def assign_species(
