@@ -83,7 +83,7 @@ class Thresholds(NamedTuple):
     max_genes_of_a_telling_word: _Count
     species_smoothing: Annotated[float, Range(0.001, 10**6)]  # in documents, for the naive Bayes vote
     min_added_score: _Probability  # of a mention of a type that was added without training
-    # The author of a short list of names wants them found, so each counts as annotated in some documents.
+    # The names of a list that is no longer than this are the user's word, which outweighs so many documents.
     max_vouched_names: _Count
     vouching_documents: Annotated[int, Range(1, 10**6)]
     # A corpus's link from fewer documents is an anecdote: a candidate, but no synonym.

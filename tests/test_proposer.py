@@ -90,7 +90,8 @@ def test_the_gradient_is_the_slope_of_the_likelihood():
     gold = [(c, c, 1), (a, b, 0)]
     gradient = Gradient(*(np.zeros_like(rows) for rows in case.rows))
     rows = [
-        (1.0, 0.0, *span, case.places.index(span[:2]) if span[:2] in case.places else -1, 0) for span in gold
+        (1.0, 0.0, *span, case.places.index(span[:2]) if span[:2] in case.places else -1, 0, False)
+        for span in gold
     ]
     add_gradient(np.array(rows, PROPOSAL), 1.0, gradient)
     add_gradient(case.proposals(), -1.0, gradient)

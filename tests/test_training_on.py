@@ -15,7 +15,7 @@ from jlink_fast.annotator import Annotator
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.lexicon.counts import COUNTS, NAME_ANNOTATED
 from jlink_fast.model.store import FORMAT_VERSION, pack_model, read_model, read_table
-from jlink_fast.model.taught import TAUGHT
+from jlink_fast.model.users_names import TAUGHT
 
 PAIN, MIGRAINE, ASPIRIN, WARFARIN = "MESH:D010146", "MESH:D008881", "MESH:D001241", "MESH:D014859"
 TISSUES = {"T:1": "Heart", "T:2": "Kidney", "T:3": "Bone marrow", "T:4": "Retina", "T:5": "Spleen"}

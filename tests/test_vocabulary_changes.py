@@ -32,6 +32,52 @@ def test_a_few_names_join_a_type_at_once(world_model, world_annotator, saved):
     assert annotator.link("sick headache")["concept_name"].to_pylist() == ["Migraine"]
 
 
+@pytest.mark.parametrize(
+    ("names", "text", "expected"),
+    [
+        ("OWN:1\tquokka", "The quokka slept.", [("quokka", "OWN:1")]),
+        ("OWN:1\tquokka", "Quokkas, quokka2", [("Quokkas", "OWN:1")]),
+        ("OWN:1\tmigraine", "She had migraine.", [("migraine", "OWN:1")]),
+        ("OWN:1\taspirin", "She took aspirin.", [("aspirin", "OWN:1")]),
+        ("OWN:1\tmigraine at dawn", "She had migraine at dawn.", [("migraine at dawn", "OWN:1")]),
+        ("OWN:1\tfailure", "She had heart failure.", [("heart failure", "MESH:D006333")]),
+        ("OWN:1\tred dawn\nOWN:2\tdawn", "A red dawn.", [("red dawn", "OWN:1")]),
+        ("OWN:1\tred dawn", "It was red. Dawn came.", []),
+        (
+            "OWN:1\tred dawn",
+            "A red dawn (RD). RD came.",
+            [(each, "OWN:1") for each in ("red dawn", "RD", "RD")],
+        ),
+        (
+            "OWN:1\tHF",
+            "We saw heart failure (HF).",
+            [(each, "MESH:D006333") for each in ("heart failure", "HF")],
+        ),
+    ],
+)
+def test_a_users_name_wins(world_model, saved, names, text, expected):
+    annotator = jlink_fast.load(world_model, vocab={"Disease": saved("own.tsv", names)}, min_score=0.5)
+    assert found(annotator, text) == expected
+    for row in annotator.explain(text).to_pylist():
+        assert sum(each["score"] for each in row["templates"]) == pytest.approx(row["total"], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "expected"),
+    [
+        ("pulmonary epithelial cell\nCL:1\tPEC", "PEC grew.", ["PEC"]),
+        ("pulmonary epithelial cell\nCL:1\tPEC", "A pulmonary embolism check (PEC). PEC grew.", []),
+        ("pulmonary epithelial cell\nCL:1\tPEC", "Pulmonary endothelial cells (PEC) grew.", []),
+        ("natural killer cell\nCL:1\tNK", "Natural killer (NK) counts. NK rose.", ["NK", "NK"]),
+        ("PEC", "Pulmonary epithelial cells (PEC) grew.", ["PEC"]),
+    ],
+)
+def test_an_added_type_obeys_the_documents_definitions(world_model, saved, names, text, expected):
+    cells = saved("cells.tsv", f"CL:1\t{names}\n")
+    annotator = jlink_fast.load(world_model, vocab={"Cell": cells}, types=["Cell"])
+    assert [text for text, _ in found(annotator, text)] == expected
+
+
 def test_an_added_type_changes_no_other_row(world_model, world_annotator, cells):
     texts = [*sample_texts(100), "We saw breast cancer cells again."]
     mentions = jlink_fast.load(world_model, vocab={"Cell": cells}).annotate(texts)

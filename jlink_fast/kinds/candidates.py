@@ -15,6 +15,7 @@ from jlink_fast.lattice.candidates import (
     has_clean_split,
     is_repeat,
     keep_best_endings,
+    keep_users_concepts,
     key_without_brackets,
     offer_hits,
     offer_name,
@@ -152,8 +153,8 @@ def _offer_candidates(
     """Offers `span` the concepts that the words of `origin` name, or that its short form does."""
     first, kind = offers.counts[OPTIONS], dictionary.types[span.type]
     is_name = is_known_as(dictionary, origin.name, span.type)
-    source = dictionary.name_sources[origin.name, span.type] if is_name else CORPUS_ONLY
-    offers.counts[IS_LISTED] = is_either(source, SYNONYM, PREFERRED)
+    grade = dictionary.name_grades[origin.name, span.type] if is_name else CORPUS_ONLY
+    offers.counts[IS_LISTED] = is_either(grade, SYNONYM, PREFERRED)
     offers.counts[FORM] = written_form(text, int64(origin.first), int64(origin.last))
     # A gene's name may be one that only an unnamed species has. A second round offers those.
     for all_taxa in range(1 + kind.is_gene):
@@ -163,9 +164,13 @@ def _offer_candidates(
     offers.counts[ALL_TAXA] = False
     if kind.is_gene:
         origin.members = count_members(dictionary, genes, bags, origin)
-    elif kind.is_species:
+    if len(dictionary.users_entries) and keep_users_concepts(offers, first):
+        if kind.is_gene:
+            offer_namesakes(genes, offers, span, first)
+        return
+    if kind.is_species:
         keep_named_genus(text, genes, offers, origin, first)
-    elif offers.number_agrees and offers.counts[OPTIONS] > first + 1:
+    elif not kind.is_gene and offers.number_agrees and offers.counts[OPTIONS] > first + 1:
         keep_best_endings(offers, first)
     is_matched = is_settled(dictionary, origin.name, span.type)
     for option in offers.options[first : offers.counts[OPTIONS]]:

@@ -29,6 +29,7 @@ from jlink_fast.lexicon.dictionary import (
     BUNDLED,
     CORPUS_ONLY,
     NO_TAXON,
+    USERS,
     Bags,
     Dictionary,
     entry_count,
@@ -101,9 +102,21 @@ def has_clean_split(offers: Offers, first: int) -> bool:
     is_clean = False
     for option in offers.options[first : offers.counts[OPTIONS]]:
         is_clean |= option.way == SPLIT and option.split_shortfall == 0 and option.shared_words > 0
-        if option.bundle == MISSING and option.source != CORPUS_ONLY:
+        if option.bundle == MISSING and option.grade != CORPUS_ONLY:
             return False
     return is_clean
+
+
+@subroutine
+def keep_users_concepts(offers: Offers, first: int) -> bool:
+    """If the user gave these very words a concept, drops the others. Returns whether that is so."""
+    has_users = False
+    for option in offers.options[first : offers.counts[OPTIONS]]:
+        has_users |= option.way == EXACT and option.status == USERS
+    for option in offers.options[first : offers.counts[OPTIONS]]:
+        option.is_dropped = has_users and not (option.way == EXACT and option.status == USERS)
+    remove_dropped(offers, first)
+    return has_users
 
 
 @subroutine
@@ -114,11 +127,11 @@ def keep_best_endings(offers: Offers, first: int) -> None:
     """
     least = _NO_NAME
     for option in offers.options[first : offers.counts[OPTIONS]]:
-        if option.way == EXACT and option.source != CORPUS_ONLY:
+        if option.way == EXACT and option.grade != CORPUS_ONLY:
             least = min(least, option.misfit)
     is_class = least == 0 and offers.counts[FORM] & PLURALS != 0
     for option in offers.options[first : offers.counts[OPTIONS]]:
-        option.is_dropped = option.misfit > least or (is_class and option.source == CORPUS_ONLY)
+        option.is_dropped = option.misfit > least or (is_class and option.grade == CORPUS_ONLY)
     remove_dropped(offers, first)
 
 

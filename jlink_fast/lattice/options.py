@@ -78,7 +78,8 @@ OPTION = record(
     location_distance=np.int8,  # in sentences
     ranks=(np.int8, 4),  # among its rivals by each kind of clue; 0 without any
     way=np.int8,
-    source=np.int8,
+    status=np.int8,
+    grade=np.int8,
     rank=np.int8,  # among the concepts of its taxon found the same way
     votes=np.int8,  # names that led to the concept
     split_shortfall=np.int8,  # of a split: 0 if every item is a name, and more for each that is not
@@ -132,7 +133,7 @@ def new_option(offers: Offers, concept: int, taxon: int, way: int) -> int:
     option.misfit = 0
     option.dropped = option.added = ZERO
     option.bundle = option.bag = MISSING
-    option.documents = option.swap_concepts = option.source = option.rank = 0
+    option.documents = option.swap_concepts = option.status = option.grade = option.rank = 0
     option.dropped_kind = option.added_kind = 0
     option.split_shortfall = option.shared_words = option.origin_way = 0
     option.similarity = option.ratio = 0.0
@@ -180,7 +181,7 @@ def _is_in_play(offers: Offers, document: int, taxon: int) -> bool:
 @helper
 def is_outranked(dictionary: Dictionary, offers: Offers, entry: int) -> bool:
     """A corpus's link competes with the vocabulary's own name only on broad evidence."""
-    if not offers.counts[IS_LISTED] or dictionary.entries[entry].source != CORPUS_ONLY:
+    if not offers.counts[IS_LISTED] or dictionary.entries[entry].grade != CORPUS_ONLY:
         return False
     counts = dictionary.entry_counts[entry]
     return counts[ALONE] + counts[BUNDLED] + counts[MEANT] < offers.thresholds.min_documents_to_overrule
@@ -198,7 +199,7 @@ def offer_entry(dictionary: Dictionary, offers: Offers, span: Record, entry: int
     listed, documents = dictionary.entries[entry], entry_count(dictionary, entry, ALONE)
     number = offer_concept(offers, span, int64(listed.concept), int64(listed.taxon), way, documents)
     if number != MISSING:
-        offers.options[number].source = listed.source
+        offers.options[number].status, offers.options[number].grade = listed.status, listed.grade
         if listed.forms and way <= PREFIXED:
             offers.options[number].misfit = ending_misfit(offers.counts[FORM], listed.forms) * (way == EXACT)
             offers.options[number].has_other_case = listed.forms & offers.counts[FORM] & CASES == 0

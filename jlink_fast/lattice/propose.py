@@ -48,6 +48,7 @@ PROPOSAL = record(
     type=np.int32,
     match=np.int32,
     list_role=np.int8,
+    is_users=np.bool_,  # a name that the user added, which has no rival
 )
 
 
@@ -270,7 +271,7 @@ def _list_spans(
         # Every span is written, and a branch is spared by counting only those that pass.
         proposal = proposals[count]
         proposal.first, proposal.last, proposal.type = first, last, entity_type
-        proposal.score, proposal.match, proposal.list_role = score, matched, 0
+        proposal.score, proposal.match, proposal.list_role, proposal.is_users = score, matched, 0, False
         count += is_word & ((score > min_score) | is_short_form)
         words, last = words + is_word, last + 1
         has_match = match <= final_match and matches[match].first == first

@@ -80,6 +80,7 @@ SPAN = record(
     fits_definition=np.bool_,  # it is exactly the words that a short form aligns with
     is_inside_name=np.bool_,  # a longer span of its type, which a vocabulary lists, holds it
     is_listed=np.bool_,
+    is_users=np.bool_,
     beside_cells=np.int8,  # of a cell line: 1 if a repeat of it is said to be of cells, and 2 if it is itself
     is_acronym=np.bool_,
 )
@@ -172,7 +173,11 @@ def _keep_plausible(
         _prefetch_proposal(text, dictionary, findings, proposals[kept[min(position + LOOKAHEAD, likely - 1)]])
         _prefetch_place(text, findings, proposals[kept[min(position + 2 * LOOKAHEAD, likely - 1)]])
         kept[count], proposal = kept[position], proposals[kept[position]]
-        is_name = proposal.match != MISSING and _definition_of(findings, proposal) == MISSING
+        is_name = (
+            proposal.match != MISSING
+            and _definition_of(findings, proposal) == MISSING
+            and not proposal.is_users
+        )
         count += not (
             is_name
             and means_something_else(
@@ -221,9 +226,10 @@ def _describe_spans(
         span.name = MISSING if proposal.match == MISSING else findings.matches[proposal.match].name
         span.form = 0 if proposal.match == MISSING else findings.matches[proposal.match].form
         span.list_role, span.short_form, span.has_clean_split = proposal.list_role, MISSING, False
+        span.is_users = proposal.is_users and not proposal.list_role
         span.beside_cells = span.known_species = span.subject_species = span.topic = 0
         counts = dictionary.name_counts[name_row(dictionary, int64(span.name)), span.type]
-        span.is_listed = span.name != MISSING and dictionary.name_sources[span.name, span.type] != CORPUS_ONLY
+        span.is_listed = span.name != MISSING and dictionary.name_grades[span.name, span.type] != CORPUS_ONLY
         span.prior = np.log((counts[ANNOTATED] + 1) / (max(counts[SEEN] - counts[ANNOTATED], 0) + 1))
         span.bag_key = bag_key(text, span.first, span.last)
         probability = min(max(proposal.probability, 1e-9), 1 - 1e-9)

@@ -38,11 +38,11 @@ def means_something_else(
         match.first == match.last
         and written_form(text, int64(match.first), int64(match.last)) & _BARE_ENDING != 0
     )
-    if is_bare and word.is_ordinary and _is_accident(text, dictionary, match, entity_type, False):
+    if is_bare and word.is_ordinary and is_accident(text, dictionary, match, entity_type, False):
         return True
     if counts[ANNOTATED] >= thresholds.min_documents_to_overrule or counts[DEFINED_AS]:
         return False
-    if counts[ANNOTATED] == 0 and _is_accident(text, dictionary, match, entity_type, True):
+    if counts[ANNOTATED] == 0 and is_accident(text, dictionary, match, entity_type, True):
         return True
     # "Luminal" is a brand of phenobarbital, but no abstract with the word is indexed under that drug.
     has_headings = not (kind.is_gene or kind.is_species or kind.is_cell_line or kind.is_variant)
@@ -58,7 +58,7 @@ def means_something_else(
 
 
 @helper
-def _is_accident(
+def is_accident(
     text: Text, dictionary: Dictionary, match: Record, entity_type: int, counts_gaps: bool
 ) -> bool:
     """Whether ordinary words or a proper name match a name only because keys drop a final "e" and the gaps

@@ -51,9 +51,13 @@ class _Lexicon(NamedTuple):
 
 
 def build_index(
-    vocabularies: Vocabularies, kinds: Mapping[str, str], counts: pa.Table, rules: Rules
+    vocabularies: Vocabularies,
+    kinds: Mapping[str, str],
+    counts: pa.Table,
+    rules: Rules,
+    additions: Vocabularies | None = None,
 ) -> Index:
-    index, tallies = build_empty_index(vocabularies, kinds, counts, rules)
+    index, tallies = build_empty_index(vocabularies, kinds, counts, rules, additions=additions)
     counted.add_counts(index, tallies, list(vocabularies), counts)
     return index
 
@@ -64,6 +68,7 @@ def build_empty_index(
     counts: pa.Table,
     rules: Rules,
     counts_all: bool = False,
+    additions: Vocabularies | None = None,
 ) -> tuple[Index, np.ndarray]:
     """The index with the names and words of `counts`, but counts of zero; and its tallies.
 
@@ -71,7 +76,7 @@ def build_empty_index(
     """
     types, concepts = list(vocabularies), list_concepts(vocabularies)
     language, thresholds = build_language(rules.words), rules.thresholds
-    rows = gather_rows(vocabularies, kinds, concepts, counts, language, thresholds)
+    rows = gather_rows(vocabularies, kinds, concepts, counts, language, thresholds, additions or {})
     lexicon = _number_terms(
         rows.names, counts["text"].filter(counted.is_kind(counts, *counted.WORD_KINDS)).unique()
     )
@@ -91,7 +96,7 @@ def build_empty_index(
     is_usual = are_usual(dictionary.entries["taxon"], rules)[entry_rows[linked]]
     bag_has_type[bag_of_row[is_usual], dictionary.entries["type"][entry_rows[linked[is_usual]]]] = True
     bag_is_listed, own = np.zeros_like(bag_has_type), dictionary.entries[entry_rows[linked]]
-    bag_is_listed[bag_of_row[own["source"] != CORPUS_ONLY], own["type"][own["source"] != CORPUS_ONLY]] = True
+    bag_is_listed[bag_of_row[own["grade"] != CORPUS_ONLY], own["type"][own["grade"] != CORPUS_ONLY]] = True
     owners, positions = expand(rows.names.word_starts, linked[first_rows])
     bag_terms = pa.ListArray.from_arrays(group_starts(owners, len(bag_keys)), lexicon.terms[positions])
     spelled = pa.LargeListArray.from_arrays(bag_terms.offsets, lexicon.stems.take(bag_terms.values))
@@ -128,7 +133,7 @@ def build_empty_index(
         concepts=concepts.select(["concept_id", "name", "taxon_id", "branch", "type", "alternative_ids"]),
         bag_spellings=pc.binary_join(spelled, pa.scalar(" ", pa.large_string())),
     )
-    return counted.empty_tallies(index, len(dictionary.name_sources) if counts_all else counted_names)
+    return counted.empty_tallies(index, len(dictionary.name_grades) if counts_all else counted_names)
 
 
 def _number_folded(names: CleanNames, genes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -174,7 +179,7 @@ def _count_uses(
     rows: NameRows, terms: np.ndarray, concept_types: np.ndarray, shape: tuple[int, int]
 ) -> np.ndarray:
     """In how many of each vocabulary's names a term occurs, and how many it ends."""
-    listed = np.flatnonzero(rows.sources != CORPUS_ONLY)
+    listed = np.flatnonzero(rows.statuses != CORPUS_ONLY)
     owners, positions = expand(rows.names.word_starts, listed)
     cells = terms[positions].astype(np.int64) * shape[1] + concept_types[rows.concepts[listed]][owners]
     is_last = positions + 1 == rows.names.word_starts[listed + 1][owners]

@@ -63,12 +63,12 @@ def describe_types(kinds: Mapping[str, str]) -> np.ndarray:
 
 
 def list_names(vocabularies: Vocabularies) -> pa.Table:
-    """Columns: text, concept, source."""
+    """Columns: text, concept, status."""
     joined = pa.concat_tables(vocabularies.values()).combine_chunks()
     concepts = np.concatenate([np.arange(len(joined)), pc.list_parent_indices(joined["synonyms"]).to_numpy()])
     texts = pa.chunked_array(joined["name"].chunks + pc.list_flatten(joined["synonyms"]).chunks, pa.string())
-    sources = np.where(np.arange(len(texts)) < len(joined), PREFERRED, SYNONYM).astype(np.int8)
-    return pa.table({"text": texts, "concept": concepts.astype(np.int32), "source": sources})
+    statuses = np.where(np.arange(len(texts)) < len(joined), PREFERRED, SYNONYM).astype(np.int8)
+    return pa.table({"text": texts, "concept": concepts.astype(np.int32), "status": statuses})
 
 
 def find_concepts(concepts: pa.Table, types: np.ndarray, concept_ids: pa.ChunkedArray) -> np.ndarray:
@@ -104,6 +104,6 @@ def _branches(vocabulary: pa.Table) -> pa.Array:
 def shortened_genera(names: pa.Table) -> pa.Table:
     """Adds "S. aureus" for "Staphylococcus aureus". The rows are those of `list_names`."""
     binomials = names.filter(pc.match_substring_regex(names["text"], r"^[A-Z][a-z]{2,} [a-z]{3,}$"))
-    binomials = binomials.filter(pc.equal(binomials["source"], PREFERRED))
+    binomials = binomials.filter(pc.equal(binomials["status"], PREFERRED))
     texts = pc.replace_substring_regex(binomials["text"], r"^(.)\S+", r"\1.")
     return pa.table([texts, binomials["concept"], np.full(len(texts), SYNONYM, np.int8)], names.schema)

@@ -32,8 +32,11 @@ from jlink_fast.text.tokenise import EDGE, Text
 from jlink_fast.text.words import IS_NAME, STARTS_NAME
 
 MAX_SPAN_WORDS = 20  # digits are words of their own, so a systematic name has many
-# Where a name comes from. The last is only a name's source, for a name of none but unusual species' genes.
-CORPUS_ONLY, SYNONYM, PREFERRED, UNUSUAL = range(4)
+# A name's status for a concept. A related name is a narrower concept's, a brand's or a loose synonym.
+CORPUS_ONLY, SYNONYM, PREFERRED, UNUSUAL, FORMER, RELATED, USERS = range(7)
+STATUS_ORDER = np.array([CORPUS_ONLY, FORMER, RELATED, SYNONYM, PREFERRED, USERS], np.int8)  # the best last
+# A grade is a status in three steps, by this table. A name of none but unusual species' genes is UNUSUAL.
+GRADES = np.array([CORPUS_ONLY, SYNONYM, PREFERRED, UNUSUAL, SYNONYM, SYNONYM, PREFERRED], np.int8)
 # Counts of documents, by type. Of a name or a word: the training documents that hold it, annotate it, and
 # annotate it with no concept.
 SEEN, ANNOTATED, UNSUITABLE = range(3)
@@ -63,7 +66,7 @@ CONCEPT = record(
     taxon=np.int32,  # ANY_TAXON unless it is a gene
 )
 # `forms` has the `written_form` of each way in which a vocabulary writes the name.
-ENTRY = record(concept=np.int32, taxon=np.int32, forms=np.int32, type=np.int16, source=np.int8)
+ENTRY = record(concept=np.int32, taxon=np.int32, forms=np.int32, type=np.int16, status=np.int8, grade=np.int8)
 TYPE = record(
     key=np.uint64, is_gene=np.bool_, is_species=np.bool_, is_cell_line=np.bool_, is_variant=np.bool_
 )
@@ -81,7 +84,8 @@ class Dictionary(NamedTuple):
     sieve: np.ndarray
     nodes: np.ndarray  # name key -> 2 * (name + 1), plus 1 if a longer name starts so
     name_starts: np.ndarray  # each name's entries
-    name_sources: np.ndarray  # [name, type]
+    name_grades: np.ndarray  # [name, type]
+    users_entries: np.ndarray  # those with the status USERS
     # Names with counts are numbered first, so these have rows for them alone, and then one of zeros.
     name_counts: np.ndarray  # [name, type, count]
     name_usage: np.ndarray  # [name, count]
@@ -161,7 +165,7 @@ def entry_count(dictionary: Dictionary, entry: int, count: int) -> int:
 def prefetch_name(dictionary: Dictionary, name: int) -> None:
     types, row = len(dictionary.types), name_row(dictionary, name)
     width = types * dictionary.name_counts.shape[2]
-    prefetch(dictionary.name_sources, max(name, 0) * types)
+    prefetch(dictionary.name_grades, max(name, 0) * types)
     prefetch(dictionary.name_usage, row * dictionary.name_usage.shape[1])
     prefetch(dictionary.name_counts, row * width)
     prefetch(dictionary.name_counts, row * width + width // 2)
@@ -174,7 +178,7 @@ def is_known_as(dictionary: Dictionary, name: int, entity_type: int) -> bool:
     if name == MISSING:
         return False
     counts = dictionary.name_counts[name_row(dictionary, int64(name)), entity_type]
-    is_listed = dictionary.name_sources[name, entity_type] != CORPUS_ONLY
+    is_listed = dictionary.name_grades[name, entity_type] != CORPUS_ONLY
     return is_listed | (counts[ANNOTATED] + counts[DEFINED_AS] + counts[FAMILY] > 0)
 
 
@@ -190,7 +194,7 @@ def known_name(dictionary: Dictionary, node: int) -> int:
 @helper
 def is_synonym(dictionary: Dictionary, entry: int) -> bool:
     """Whether a vocabulary lists the entry, or enough documents attest it."""
-    if dictionary.entries[entry].source != CORPUS_ONLY:
+    if dictionary.entries[entry].grade != CORPUS_ONLY:
         return True
     counts = dictionary.entry_counts[entry]
     return counts[ALONE] + counts[BUNDLED] + counts[MEANT] >= max(dictionary.min_documents_of_a_synonym, 1)
@@ -240,7 +244,7 @@ def is_settled(dictionary: Dictionary, name: int, entity_type: int) -> bool:
     if not is_known_as(dictionary, name, entity_type):
         return False
     counts = dictionary.name_counts[name_row(dictionary, int64(name)), entity_type]
-    if dictionary.name_sources[name, entity_type] != CORPUS_ONLY:
+    if dictionary.name_grades[name, entity_type] != CORPUS_ONLY:
         return True
     return counts[ANNOTATED] + counts[DEFINED_AS] >= dictionary.min_documents_of_a_synonym
 

@@ -23,14 +23,15 @@ from jlink_fast.runtime.hashing import MISSING, build_sieved_table, build_table,
 from jlink_fast.text.language import Language
 
 NO_COUNTS = np.empty(0, np.int32)
+_RANKS = np.argmax(np.arange(len(layout.GRADES))[:, None] == layout.STATUS_ORDER, axis=1)  # by status
 
 
 class NameRows(NamedTuple):
-    """Every name of the vocabularies and every training mention."""
+    """The table of names: a row for each name of a vocabulary, of a corpus and of the user."""
 
     names: CleanNames
     concepts: np.ndarray  # MISSING for a mention without one
-    sources: np.ndarray
+    statuses: np.ndarray
     is_attested: np.ndarray
 
 
@@ -41,10 +42,23 @@ def gather_rows(
     counts: pa.Table,
     language: Language,
     thresholds: Thresholds,
+    additions: Vocabularies,
 ) -> NameRows:
+    """`additions` are the parts of the vocabularies that the user added."""
     names = list_names(vocabularies)
     is_species = np.array([kinds[name] == SPECIES for name in vocabularies])[concepts["type"].to_numpy()]
     names = pa.concat_tables([names, shortened_genera(names.filter(is_species[names["concept"].to_numpy()]))])
+    for number, name in enumerate(vocabularies):
+        # The author of a short list wants each name found. A long one is a vocabulary like any other.
+        if (
+            name in additions
+            and len(own := list_names({name: additions[name]})) <= thresholds.max_vouched_names
+        ):
+            numbers = find_concepts(
+                concepts, np.full(len(own), number), additions[name]["concept_id"].take(own["concept"])
+            )
+            statuses = np.full(len(own), layout.USERS, np.int8)
+            names = pa.concat_tables([names, pa.table([own["text"], numbers, statuses], names.schema)])
     mentions = counts.filter(counted.is_kind(counts, *counted.NAMING_KINDS))
     links = find_concepts(
         concepts, counted.type_numbers(mentions, list(vocabularies)), mentions["concept_id"]
@@ -57,7 +71,7 @@ def gather_rows(
             pa.chunked_array(names["text"].chunks + mentions["text"].chunks, pa.string()), language
         ),
         concepts=np.concatenate([names["concept"].to_numpy(), links]),
-        sources=np.concatenate([names["source"].to_numpy(), np.full(len(links), CORPUS_ONLY, np.int8)]),
+        statuses=np.concatenate([names["status"].to_numpy(), np.full(len(links), CORPUS_ONLY, np.int8)]),
         is_attested=np.concatenate([np.ones(len(names), np.bool_), is_frequent]),
     )
 
@@ -66,7 +80,7 @@ def build_dictionary(
     rows: NameRows, concept_table: pa.Table, types: np.ndarray, common_keys: np.ndarray, rules: Rules
 ) -> tuple[Dictionary, np.ndarray, int]:
     """The dictionary without counts, each row's entry, and the number of common names."""
-    listed = rows.concepts[rows.sources != CORPUS_ONLY]
+    listed = rows.concepts[rows.statuses != CORPUS_ONLY]
     concepts = describe_concepts(
         concept_table, np.bincount(listed, minlength=len(concept_table)), types["is_gene"]
     )
@@ -82,9 +96,10 @@ def build_dictionary(
         + rows.concepts[linked]
     )
     links, link_of_row = np.unique(links, return_inverse=True)
-    sources = np.zeros(len(links), np.int8)
-    np.maximum.at(sources, link_of_row, rows.sources[linked])
-    forms, is_listed = np.zeros(len(links), np.int32), rows.sources[linked] != CORPUS_ONLY
+    ranks = np.zeros(len(links), np.int64)
+    np.maximum.at(ranks, link_of_row, _RANKS[rows.statuses[linked]])
+    grades = layout.GRADES[layout.STATUS_ORDER[ranks]]
+    forms, is_listed = np.zeros(len(links), np.int32), rows.statuses[linked] != CORPUS_ONLY
     np.bitwise_or.at(forms, link_of_row[is_listed], rows.names.keys["form"][linked[is_listed]])
     names, linked_concepts = np.divmod(links, len(concepts))
     entries = records(
@@ -92,14 +107,15 @@ def build_dictionary(
         concept=linked_concepts,
         type=concepts["type"][linked_concepts],
         taxon=concepts["taxon"][linked_concepts],
-        source=sources,
+        status=layout.STATUS_ORDER[ranks],
+        grade=grades,
         forms=forms,
     )
-    name_sources = np.zeros((len(name_keys), len(types)), np.int8)
+    name_grades = np.zeros((len(name_keys), len(types)), np.int8)
     is_usual = are_usual(entries["taxon"], rules)
-    np.maximum.at(name_sources, (names, entries["type"]), sources * is_usual)
-    unusual = ~is_usual & (sources != CORPUS_ONLY) & (name_sources[names, entries["type"]] == CORPUS_ONLY)
-    name_sources[names[unusual], entries["type"][unusual]] = layout.UNUSUAL
+    np.maximum.at(name_grades, (names, entries["type"]), grades * is_usual)
+    unusual = ~is_usual & (grades != CORPUS_ONLY) & (name_grades[names, entries["type"]] == CORPUS_ONLY)
+    name_grades[names[unusual], entries["type"][unusual]] = layout.UNUSUAL
 
     order = np.lexsort((*preference(entries, concepts), names))
     entry_rows = np.full(len(keys), MISSING, np.int32)
@@ -113,7 +129,8 @@ def build_dictionary(
         sieve=sieve,
         nodes=nodes,
         name_starts=group_starts(names, len(name_keys)),
-        name_sources=name_sources,
+        name_grades=name_grades,
+        users_entries=np.flatnonzero(entries["status"][order] == layout.USERS),
         name_counts=NO_COUNTS,
         name_usage=NO_COUNTS,
         entry_counts=NO_COUNTS,
@@ -131,8 +148,8 @@ def are_usual(taxa: np.ndarray, rules: Rules) -> np.ndarray:
 
 
 def preference(entries: np.ndarray, concepts: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Sort keys, least significant first: preferred names lead, and then concepts with many names."""
-    return entries["concept"], -concepts["names"][entries["concept"]], -entries["source"]
+    """Sort keys, least significant first: the best status leads, and then concepts with many names."""
+    return entries["concept"], -concepts["names"][entries["concept"]], -_RANKS[entries["status"]]
 
 
 def _list_nodes(name_keys: np.ndarray, prefixes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

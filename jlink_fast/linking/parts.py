@@ -25,7 +25,7 @@ def list_parts(readings: Readings, text: Text, words: Words, index: Index, types
     counts = dictionary.name_counts[
         np.minimum(matches["name"], len(dictionary.name_counts) - 1), :, ANNOTATED
     ]
-    is_known = (dictionary.name_sources[matches["name"]] != CORPUS_ONLY) | (counts > 0)
+    is_known = (dictionary.name_grades[matches["name"]] != CORPUS_ONLY) | (counts > 0)
     matches = matches[is_known[:, types].any(axis=1)]
     firsts, ends = (
         np.searchsorted(words.tokens, matches["first"]),

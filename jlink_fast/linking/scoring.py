@@ -56,7 +56,7 @@ def describe(evidence: Evidence) -> dict[str, np.ndarray]:
     way, listed = _own_ways(candidates), is_listed(candidates)
     is_retrieved, is_ordinary = way == ways.RETRIEVED, readings["is_ordinary"]
     is_respelled, is_part = readings["respelled"] > 0, readings["is_part"]
-    is_preferred = listed & (candidates["source"] == PREFERRED) & (candidates["way"] != ways.NAMESAKE)
+    is_preferred = listed & (candidates["grade"] == PREFERRED) & (candidates["way"] != ways.NAMESAKE)
     return {
         "bias": np.ones(len(way)),
         "share among candidates": np.maximum(candidates["log_share"], _MIN_LOG),
@@ -67,7 +67,7 @@ def describe(evidence: Evidence) -> dict[str, np.ndarray]:
         "preferred name": is_preferred,
         "approved symbol": is_preferred & is_gene,
         "only in a corpus": (way <= ways.PREFIXED)
-        & (candidates["source"] == CORPUS_ONLY)
+        & (candidates["grade"] == CORPUS_ONLY)
         & (candidates["way"] != ways.NAMESAKE),
         "through an orthologue": candidates["way"] == ways.NAMESAKE,
         "of another species": readings["is_of_any_species"],
@@ -121,7 +121,7 @@ def score_links(evidence: Evidence, is_type_given: bool) -> np.ndarray:
     is_given &= is_listed(candidates) & (readings["respelled"] == 0)
     # The caller has said that this is a name, so one that the model lists is linked whatever its score. An
     # everyday word must be a preferred name, and "cat" is the gene CAT only if a gene is asked for.
-    is_meant = (candidates["source"] == PREFERRED) & (is_type_given | ~is_gene)
+    is_meant = (candidates["grade"] == PREFERRED) & (is_type_given | ~is_gene)
     is_sure = is_given & (is_meant | ~readings["is_ordinary"])
     if not is_type_given:  # "in" is a synonym of indium, but the corpora show that it seldom means that
         odds[readings["is_ordinary"] & ~is_meant & (candidates["prior"] < 0)] = 0

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from jlink_fast.kinds.added import NAMED, keep_apart, list_named
+from jlink_fast.kinds.added import NAMED, find_redefined, keep_apart, list_named
 from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.lexicon.matches import look_up
 from jlink_fast.model.definitions import MENTION
@@ -24,8 +24,8 @@ from jlink_fast.text.tokenise import Text
 class AddedEngine:
     """It has an index of its own, so adding a type changes no row of the others."""
 
-    def __init__(self, grounds: Grounds, weights: WeightTable) -> None:
-        self.index, self.weights = grounds.lexicon, weights
+    def __init__(self, grounds: Grounds, weights: WeightTable, stems: np.ndarray) -> None:
+        self.index, self.weights, self._stems = grounds.lexicon, weights, stems
         self._min_score = grounds.rules.thresholds.min_added_score
         self.reader = Reader(self.index.language, self.index.terms.table)
         self._start_notes = functools.partial(WordNotes, grounds, None)
@@ -42,12 +42,14 @@ class AddedEngine:
         findings = look_up(text, self.index.dictionary, batch.definitions)
         named = collect(list_named, NAMED, len(findings.matches), self.index.dictionary, findings)
         odds = score(describe_named, self.weights, np.zeros(len(named)), text, self.index.terms, named)
+        is_redefined = np.zeros(len(named), np.bool_)
+        find_redefined(text, findings, self._stems, named, is_redefined)
         order = np.lexsort((-odds, named["first"] - named["last"]))
         kept, covered = (
             np.zeros(len(named), np.bool_),
             np.zeros((len(text.tokens), len(self.index.dictionary.types)), np.bool_),
         )
-        keep_apart(named, order[logistic(odds[order]) >= self._min_score], covered, kept)
+        keep_apart(named, order[((logistic(odds) >= self._min_score) & ~is_redefined)[order]], covered, kept)
         return named, odds, kept
 
     def report(

@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast import schema
+from jlink_fast.kinds.added import tabulate_stems
 from jlink_fast.kinds.genes.index import Genes
 from jlink_fast.lexicon import counts as counted
-from jlink_fast.lexicon.concepts import list_names
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.readers import merge_vocabularies
 from jlink_fast.model import weights
@@ -24,9 +24,11 @@ from jlink_fast.model.extension import additions_table, learned_table, vocabular
 from jlink_fast.model.grounding import Grounds, build_grounds
 from jlink_fast.model.settings import read_settings, trained_groups
 from jlink_fast.model.store import Model, damaged, read_table
-from jlink_fast.model.taught import TAUGHT, compile_taught
-from jlink_fast.rules import Thresholds, as_stored
+from jlink_fast.model.users_names import TAUGHT, mark_users_names
+from jlink_fast.rules import as_stored
+from jlink_fast.runtime.arrays import is_new
 from jlink_fast.runtime.cache import cache_folders, code_digest, evict_indexes
+from jlink_fast.runtime.hashing import phrase_keys
 from jlink_fast.runtime.mapped import read_mapped, write_mapped
 from jlink_fast.templates.weight_table import WeightTable
 
@@ -46,6 +48,7 @@ class _Added(NamedTuple):
     names: Index
     genes: Genes
     shared: WeightTable
+    stems: np.ndarray
 
 
 def start_engines(model: Model) -> list[Engine | AddedEngine]:
@@ -56,8 +59,8 @@ def start_engines(model: Model) -> list[Engine | AddedEngine]:
         for numbers in trained_groups(facts):
             engines.append(_engine(model, numbers, _cached(model, numbers, _Trained, _compile_trained)))
         if added := range(len(facts["trained_types"]), len(facts["types"])):
-            index, genes, shared = _cached(model, added, _Added, _compile_added)
-            engines.append(AddedEngine(Grounds(index, genes, rules), shared))
+            index, genes, shared, stems = _cached(model, added, _Added, _compile_added)
+            engines.append(AddedEngine(Grounds(index, genes, rules), shared, stems))
     except weights.UnsoundTableError as error:
         raise damaged(model, str(error)) from error
     return engines
@@ -70,12 +73,8 @@ def start_uncached_engine(model: Model, numbers: range) -> Engine:
 
 def _engine(model: Model, numbers: range, trained: _Trained) -> Engine:
     rules, types = read_settings(model)[0], model.info()["types"][numbers.start : numbers.stop]
-    vouched = _vouched_counts(model, numbers, rules.thresholds)
-    is_taught, is_vouched = (
-        compile_taught(names, trained.names, types) if len(names) else None
-        for names in (read_taught(model, numbers), vouched)
-    )
-    return Engine(Grounds(trained.names, trained.genes, rules), trained.parameters, is_taught, is_vouched)
+    users_names = mark_users_names(read_taught(model, numbers), trained.names, types)
+    return Engine(Grounds(trained.names, trained.genes, rules), trained.parameters, users_names)
 
 
 def read_taught(model: Model, numbers: range) -> pa.Table:
@@ -127,7 +126,6 @@ def _cached(model: Model, numbers: range, shape: type, compile: Callable[[Model,
 
 def _compile_trained(model: Model, numbers: range) -> _Trained:
     types, (rules, kinds) = model.info()["types"], read_settings(model)
-    counts = [_read_counts(model, numbers), _vouched_counts(model, numbers, rules.thresholds)]
     parameters = weights.compile_parameters(
         read_table(model, learned_table("proposer", numbers), weights.PROPOSER),
         read_table(model, learned_table("joint", numbers), weights.JOINT),
@@ -136,28 +134,28 @@ def _compile_trained(model: Model, numbers: range) -> _Trained:
     )
     vocabularies = {types[number]: read_vocabulary_of(model, number) for number in numbers}
     knowledge = read_table(model, learned_table("knowledge", numbers), schema.KNOWLEDGE)
-    return _Trained(
-        *build_grounds(vocabularies, kinds, pa.concat_tables(counts), rules, knowledge)[:2], parameters
+    additions = {types[number]: own for number in numbers for own in _additions(model, number)}
+    index, genes, _ = build_grounds(
+        vocabularies, kinds, _read_counts(model, numbers), rules, knowledge, additions
     )
+    return _Trained(index, genes, parameters)
 
 
 def _compile_added(model: Model, numbers: range) -> _Added:
     facts, (rules, kinds) = model.info(), read_settings(model)
     vocabularies = {facts["types"][number]: read_vocabulary_of(model, number) for number in numbers}
     counts = _read_counts(model, trained_groups(facts)[0])
-    seen = (
-        counts.filter(counted.is_kind(counts, counted.WORD_SEEN))
-        .group_by("text")
-        .aggregate([("documents", "max")])
+    seen = counts.filter(counted.is_kind(counts, counted.WORD_SEEN)).sort_by(
+        [("text", "ascending"), ("documents", "descending")]
     )
-    seen = seen.sort_by("text")
+    seen = seen.filter(is_new(phrase_keys(seen["text"])))  # each word, with its highest count of any type
     common = [
-        _counts(counted.WORD_SEEN, seen["text"], name, None, seen["documents_max"]) for name in vocabularies
+        seen.set_column(counted.COUNTS.get_field_index("type"), "type", [pa.repeat(name, len(seen))])
+        for name in vocabularies
     ]
     index, genes, _ = build_grounds(vocabularies, kinds, pa.concat_tables(common), rules)
-    return _Added(
-        index, genes, weights.compile_joint(read_table(model, "shared", weights.JOINT), [weights.EVERY_TYPE])
-    )
+    shared = weights.compile_joint(read_table(model, "shared", weights.JOINT), [weights.EVERY_TYPE])
+    return _Added(index, genes, shared, tabulate_stems(vocabularies, index.language))
 
 
 def _read_counts(model: Model, numbers: range) -> pa.Table:
@@ -170,39 +168,3 @@ def _read_counts(model: Model, numbers: range) -> pa.Table:
     if not pc.all(is_sound.fill_null(False), min_count=0).as_py():
         raise weights.UnsoundTableError("a count is not positive, or is of a type that the model lacks")
     return counts
-
-
-def _vouched_counts(model: Model, numbers: range, thresholds: Thresholds) -> pa.Table:
-    types = model.info()["types"]
-    tables = [
-        _vouch(own, types[number], thresholds) for number in numbers for own in _additions(model, number)
-    ]
-    return pa.concat_tables([counted.COUNTS.empty_table(), *tables])
-
-
-def _vouch(additions: pa.Table, entity_type: str, thresholds: Thresholds) -> pa.Table:
-    names = list_names({entity_type: additions})
-    if len(names) > thresholds.max_vouched_names:
-        return counted.COUNTS.empty_table()
-    ids, documents = (
-        additions["concept_id"].take(names["concept"]),
-        np.full(len(names), thresholds.vouching_documents),
-    )
-    kinds = {counted.NAME_SEEN: None, counted.NAME_ANNOTATED: None, counted.LINK: ids, counted.CONCEPT: ids}
-    return pa.concat_tables(
-        _counts(kind, names["text"], entity_type, own, documents) for kind, own in kinds.items()
-    )
-
-
-def _counts(
-    kind: str, texts: pa.ChunkedArray, entity_type: str, ids: pa.ChunkedArray | None, documents: Any
-) -> pa.Table:
-    rows = len(texts)
-    columns = [
-        pa.repeat(kind, rows),
-        texts,
-        pa.repeat(entity_type, rows),
-        pa.nulls(rows) if ids is None else ids,
-        documents,
-    ]
-    return pa.table(columns, counted.COUNTS.names).cast(counted.COUNTS)

@@ -19,8 +19,8 @@ from jlink_fast.model.mentions import EVIDENCE_NAMES, ROW, list_rows, weigh_evid
 from jlink_fast.model.notes import WordNotes
 from jlink_fast.model.proposing import build_rows
 from jlink_fast.model.rare_senses import have_rare_senses
-from jlink_fast.model.taught import taught_types, with_taught
 from jlink_fast.model.unpruned import propose_all_with_candidates
+from jlink_fast.model.users_names import IS_TAUGHT, marks_of, users_bonuses, with_users_names
 from jlink_fast.model.weights import Parameters
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import collect
@@ -57,18 +57,13 @@ class Solution(NamedTuple):
 
 class Engine:
     def __init__(
-        self,
-        grounds: Grounds,
-        parameters: Parameters,
-        is_taught: np.ndarray | None = None,
-        is_vouched: np.ndarray | None = None,
+        self, grounds: Grounds, parameters: Parameters, users_names: np.ndarray | None = None
     ) -> None:
-        """The two masks are of the names that a user has taught it, and has added to its vocabularies."""
         self.grounds, self.index, self.parameters = grounds, grounds.lexicon, parameters
         self.reader = Reader(self.index.language, self.index.terms.table)
         self._start_notes = functools.partial(WordNotes, grounds, parameters.proposer)
         self._ties = parameters.ties.astype(np.float64)
-        self._is_taught, self._is_vouched = is_taught, is_vouched
+        self._users_names = users_names
 
     def notes(self, batch: Batch) -> WordNotes:
         return batch.memory.of(self._start_notes)
@@ -91,9 +86,12 @@ class Engine:
 
     def propose(self, text: Text, findings: Findings, word_rows: np.ndarray) -> np.ndarray:
         proposals = self._propose_by_weights(text, findings, word_rows)
-        if self._is_taught is None:
+        if self._users_names is None:
             return proposals
-        return with_taught(proposals, findings.matches, self._is_taught)
+        vouching = self.grounds.rules.thresholds.vouching_documents
+        return with_users_names(
+            text, self.index.dictionary, findings.matches, proposals, self._users_names, vouching
+        )
 
     def _propose_by_weights(self, text: Text, findings: Findings, word_rows: np.ndarray) -> np.ndarray:
         rules = self.grounds.rules
@@ -107,7 +105,8 @@ class Engine:
         scene, weights = scene_of(text, self.grounds, lattice), self.parameters.joint
         types, owners = lattice.spans["type"].copy(), lattice.options["span"].astype(np.int64)
         of_spans = lattice.spans["odds"].astype(np.float64) + score(describe_spans, weights, types, scene)
-        return of_spans[owners] + score(describe_options, weights, types[owners], scene)
+        scores = of_spans[owners] + score(describe_options, weights, types[owners], scene)
+        return scores if self._users_names is None else scores + users_bonuses(lattice)
 
     def report(self, batch: Batch, solution: Solution) -> tuple[Found, np.ndarray]:
         """The solution's rows, and the option that each row comes from."""
@@ -141,20 +140,14 @@ class Engine:
         """The least score with which each chosen option is reported."""
         dictionary, thresholds = self.index.dictionary, self.grounds.rules.thresholds
 
-        def are_in(mask: np.ndarray) -> np.ndarray:
-            names = lattice.spans["name"][lattice.options["span"][chosen]]
-            return taught_types(mask, names)[np.arange(len(names)), types]
-
         is_unlinked = (lattice.options["concept"][chosen] == NO_CONCEPT) & ~dictionary.types["is_variant"][
             types
         ]
         floors = np.where(is_unlinked, thresholds.min_unlinked_score, thresholds.min_linked_score)
-        is_refused = have_rare_senses(dictionary, thresholds, lattice, chosen)
-        if self._is_vouched is not None:
-            is_refused &= ~are_in(self._is_vouched)
-        floors[is_refused] = np.inf
-        if self._is_taught is not None:  # calibration knows nothing of these names, and may underrate them
-            floors[are_in(self._is_taught)] = 0
+        floors[have_rare_senses(dictionary, thresholds, lattice, chosen)] = np.inf
+        if self._users_names is not None:  # calibration knows nothing of taught names, and may underrate them
+            marks = marks_of(self._users_names, lattice.spans["name"][lattice.options["span"][chosen]])
+            floors[marks[np.arange(len(types)), types] & IS_TAUGHT != 0] = 0
         return floors
 
 

@@ -15,6 +15,7 @@ from jlink_fast.model.engine import Engine, Found, Solution
 from jlink_fast.model.extents import extents_of
 from jlink_fast.model.grounding import scene_of
 from jlink_fast.model.mentions import weigh_rivals
+from jlink_fast.model.users_names import users_bonuses
 from jlink_fast.runtime.hashing import MISSING, find_all
 from jlink_fast.search.state import TIES
 from jlink_fast.templates import FAMILIES, TIE_FAMILIES, any_type, describe_options, describe_spans
@@ -106,7 +107,7 @@ class _Explainer:
         sink = gather(describe_options, 0, scene, readable=True)
         self._of_options = _by_template(sink, weights, spans["type"][options["span"]])
         extents = extents_of(batch, engine.index, list_mentions(solution.lattice, spans["first_option"]))
-        self.starts = extents["start"]
+        self.starts, self._bonuses = extents["start"], users_bonuses(solution.lattice)
         self._texts = [
             batch.data[start:end].tobytes().decode() for start, end in extents[["start", "end"]].tolist()
         ]
@@ -122,7 +123,7 @@ class _Explainer:
             zip(contenders.tolist(), (scores.options[contenders] + ties.sum(axis=1)).tolist(), strict=True)
         )
 
-        templates = Counter({"proposer": float(span["odds"])})
+        templates = Counter({"proposer": float(span["odds"]), "your name": float(self._bonuses[chosen])})
         templates.update(self._of_spans[option["span"]])
         templates.update(self._of_options[chosen])
         for family, score in zip(TIE_FAMILIES, ties[contenders == chosen][0].tolist(), strict=True):

@@ -56,8 +56,9 @@ def build_grounds(
     counts: pa.Table,
     rules: Rules,
     knowledge: pa.Table = _NO_KNOWLEDGE,
+    additions: Vocabularies | None = None,
 ) -> Grounds:
-    index = build_index(vocabularies, kinds, counts, rules)
+    index = build_index(vocabularies, kinds, counts, rules, additions)
     return Grounds(index, build_genes(index, vocabularies, knowledge, rules), rules)
 
 

@@ -19,7 +19,7 @@ from jlink_fast.text.tokenise import Text
 _OF_OPTION = {
     "way": np.int8,
     "origin_way": np.int8,
-    "source": np.int8,
+    "grade": np.int8,
     "dropped_kind": np.int8,
     "added_kind": np.int8,
     "rank": np.int8,
@@ -57,7 +57,7 @@ def find_candidates(engine: Engine | AddedEngine, batch: Batch, types: np.ndarra
 def listed_candidates(names: np.ndarray, types: np.ndarray, concepts: np.ndarray) -> np.ndarray:
     """Candidates that need no weighing, as if each name were its concept's preferred one."""
     candidates = records(CANDIDATE, name=names, type=types)
-    candidates["concepts"], candidates["way"], candidates["source"] = NO_CONCEPT, EXACT, PREFERRED
+    candidates["concepts"], candidates["way"], candidates["grade"] = NO_CONCEPT, EXACT, PREFERRED
     candidates["concepts"][:, 0] = concepts
     return candidates
 

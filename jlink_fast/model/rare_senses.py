@@ -8,7 +8,7 @@ import numpy as np
 
 from jlink_fast.lattice.options import ANECDOTE, NO_CONCEPT
 from jlink_fast.lattice.spans import NOT_DEFINED, Lattice
-from jlink_fast.lexicon.dictionary import AMONG_HEADINGS, ANNOTATED, DEFINED, INDEXED, Dictionary
+from jlink_fast.lexicon.dictionary import AMONG_HEADINGS, ANNOTATED, DEFINED, INDEXED, USERS, Dictionary
 from jlink_fast.rules import Thresholds
 from jlink_fast.runtime.records import taken
 
@@ -30,7 +30,9 @@ def have_rare_senses(
     options, spans = taken(lattice.options, chosen[is_doubtful]), taken(lattice.spans, owners[is_doubtful])
     is_plain = ~(kinds["is_gene"] | kinds["is_species"] | kinds["is_cell_line"] | kinds["is_variant"])
     is_alone = (spans["defined"] == NOT_DEFINED) & (options["other_texts"] == 0)
-    is_judged = is_alone & is_plain[spans["type"]] & (options["concept"] != NO_CONCEPT)
+    is_judged = (
+        is_alone & is_plain[spans["type"]] & (options["concept"] != NO_CONCEPT) & (options["status"] != USERS)
+    )
     is_rare[is_doubtful] = is_judged & _is_spoken_against(dictionary, thresholds, spans, options)
     return is_rare
 

@@ -36,4 +36,4 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
     if span.defined != NOT_DEFINED and option.concept != NO_CONCEPT:
         emit(sink, owner, MEANING, span.defined, option.is_inherited, span.long_form != MISSING)
     if option.fits_short_form:
-        emit(sink, owner, BOTH_FORMS, option.way, option.source)
+        emit(sink, owner, BOTH_FORMS, option.way, option.grade)

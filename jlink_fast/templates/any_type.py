@@ -32,7 +32,7 @@ def describe_named(text: Text, terms: Terms, named: np.ndarray, sink: Sink) -> N
             emit(sink, owner, NESTING)
         reach = max(reach, found.last)
         run, is_phrase = read_run(text, found.first, found.last), found.last > found.first
-        emit(sink, owner, SOURCE, found.source, is_acronym(run))
+        emit(sink, owner, SOURCE, found.grade, is_acronym(run))
         emit(sink, owner, SIZE, min(run.letters, 6), is_acronym(run), is_phrase)
         emit(sink, owner, SHORT_FORM, found.short_form)
         rarest = 1 << 30

@@ -65,7 +65,7 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
     if option.misfit or option.way > PREFIXED:
         is_plural = scene.text.words[scene.text.tokens[last].word].is_plural
         emit(sink, owner, NUMBER_FIT, option.way, is_plural, option.added_kind)
-    if option.way <= PREFIXED and span.letters <= 6 and option.source != CORPUS_ONLY:
+    if option.way <= PREFIXED and span.letters <= 6 and option.grade != CORPUS_ONLY:
         emit(sink, owner, CASE_FIT, option.has_other_case, span.is_acronym, min(span.letters, 4))
     if span.has_bundle:
         emit(sink, owner, COMPOUND, option.way)

@@ -38,6 +38,6 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
         sink, owner, RING, min(magnitude(int64(option.ring_documents)), 3), min(magnitude(human_documents), 4)
     )
     emit(sink, owner, HUMAN_GENE, scene.dictionary.concepts[option.human].key)
-    emit(sink, owner, OUTSHONE, option.is_outshone, option.source)
+    emit(sink, owner, OUTSHONE, option.is_outshone, option.grade)
     emit(sink, owner, NAMESAKE, option.way, min(option.namesake_way, SWAPPED), span.letters > 8)
-    emit(sink, owner, SOURCE, option.source, min(magnitude(int64(span.letters)), 5), option.way > PREFIXED)
+    emit(sink, owner, SOURCE, option.grade, min(magnitude(int64(span.letters)), 5), option.way > PREFIXED)

@@ -37,11 +37,11 @@ def unsuitable_level(counts: np.ndarray) -> int:
 
 @helper
 def name_level(dictionary: Dictionary, name: int, entity_type: int) -> int:
-    """0 for no name of this type; else the hundreds give its source, and the rest its prior."""
+    """0 for no name of this type; else the hundreds give its grade, and the rest its prior."""
     if name == MISSING:
         return 0
-    source = int64(dictionary.name_sources[name, entity_type])
-    level = 100 * (source + 1) + prior_level(dictionary.name_counts[name_row(dictionary, name), entity_type])
+    grade = int64(dictionary.name_grades[name, entity_type])
+    level = 100 * (grade + 1) + prior_level(dictionary.name_counts[name_row(dictionary, name), entity_type])
     return level * is_known_as(dictionary, name, entity_type)
 
 

@@ -72,14 +72,14 @@ def describe_unlinked(sink: Sink, owner: int, scene: Scene, span: Record) -> Non
     counts = scene.dictionary.name_counts[name_row(scene.dictionary, int64(span.name)), kind]
     emit(sink, owner, BLACKLISTED, unsuitable_level(counts))
     if counts[FAMILY]:
-        emit(sink, owner, LISTED_FAMILY, scene.dictionary.name_sources[span.name, kind])
+        emit(sink, owner, LISTED_FAMILY, scene.dictionary.name_grades[span.name, kind])
     for token in range(first, last + 1):
         word = text.words[text.tokens[token].word]
         if not word.is_gap:
             emit(sink, owner, BLACKLISTED_WORD, _word_level(scene, word, kind), token == last, first == last)
     emit(sink, owner, MEMBERS, span.members, last_word.is_code)
     best = scene.options[min(span.first_option + 1, span.end_option - 1)]
-    emit(sink, owner, BEST, min(best.way, SWAPPED), best.source, last_word.is_code)
+    emit(sink, owner, BEST, min(best.way, SWAPPED), best.grade, last_word.is_code)
     emit(sink, owner, CANDIDATES, min(best.way, SWAPPED), min(best.rivals, 3), span.letters > 8)
     if span.is_generic:
         emit(sink, owner, MORE_SPECIFIC)

@@ -132,7 +132,7 @@ def describe_match(
     dictionary: Dictionary,
     match: Record,
     entity_type: int,
-    source: int,
+    grade: int,
 ) -> None:
     row, type_key = name_row(dictionary, int64(match.name)), dictionary.types[entity_type].key
     usage = dictionary.name_usage[row]
@@ -167,7 +167,7 @@ def describe_match(
         owner,
         NAME_ORDINARY,
         type_key,
-        source,
+        grade,
         _ordinariness(text, int64(match.first), int64(match.last)),
     )
 

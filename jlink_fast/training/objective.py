@@ -71,7 +71,7 @@ def _judge_span(
     if gold and not taxa[min(gold)] and gold.isdisjoint(concept for concept, _, _ in rows):
         listed = lattice.options[own]
         gold = (
-            set(listed["concept"][(listed["way"] == EXACT) & (listed["source"] != CORPUS_ONLY)][:1].tolist())
+            set(listed["concept"][(listed["way"] == EXACT) & (listed["grade"] != CORPUS_ONLY)][:1].tolist())
             or gold
         )
     has_foreign = rows[-1][2] == FOREIGN

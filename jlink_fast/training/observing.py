@@ -113,7 +113,7 @@ def observe_names(ledger: Ledger, batch: GoldBatch, index: Index) -> None:
 
     alone = links[(links["concept"] != MISSING) & ~links["is_shared"]]
     entries = counted.find_entries(index, name_keys(text, alone["first"], alone["last"]), alone["concept"])
-    is_listed = index.dictionary.entries["source"][entries] != CORPUS_ONLY
+    is_listed = index.dictionary.entries["grade"][entries] != CORPUS_ONLY
     places = documents_at(text, alone["first"]).astype(np.int64) << 32 | alone["concept"]
     borrowed = alone[~is_listed & np.isin(places, places[is_listed])]
     ledger.add_names(counted.BORROWED_LINK, text, ids, borrowed, borrowed["type"], borrowed["concept"])
@@ -126,6 +126,6 @@ def known_matches(text: Text, index: Index) -> tuple[np.ndarray, np.ndarray]:
     matches = look_up(text, dictionary).matches
     matches = matches[matches["name"] != MISSING]
     counts = dictionary.name_counts[np.minimum(matches["name"], len(dictionary.name_counts) - 1)]
-    is_known = dictionary.name_sources[matches["name"]] != CORPUS_ONLY
+    is_known = dictionary.name_grades[matches["name"]] != CORPUS_ONLY
     rows, types = np.nonzero(is_known | counts[..., [ANNOTATED, DEFINED_AS, FAMILY]].any(axis=2))
     return matches[rows], types

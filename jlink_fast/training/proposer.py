@@ -54,6 +54,7 @@ def describe_document(document: GoldDocument, index: Index, numbering: FeatureNu
             mention.type,
             match_at.get((mention.first, mention.last), MISSING),
             0,
+            False,
         )
         for mention in document.mentions
     ]

@@ -25,8 +25,8 @@ from jlink_fast.model.grounding import find_matches
 from jlink_fast.model.notes import note_words
 from jlink_fast.model.settings import default_types, trained_groups
 from jlink_fast.model.store import Model, pack_model, read_table
-from jlink_fast.model.taught import TAUGHT
 from jlink_fast.model.unpruned import even_proposals
+from jlink_fast.model.users_names import TAUGHT
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.templates import TIE_FAMILIES, annotation_prior, nil_evidence
 from jlink_fast.templates.features import gather
@@ -173,7 +173,7 @@ def _synonyms(lessons: Sequence[Lesson], types: list[str], engine: Engine) -> di
         if name == MISSING:
             continue
         entries = index.dictionary.entries[slice(*index.dictionary.name_starts[name : name + 2])]
-        listed = entries["concept"][(entries["type"] == entity_type) & (entries["source"] != CORPUS_ONLY)]
+        listed = entries["concept"][(entries["type"] == entity_type) & (entries["grade"] != CORPUS_ONLY)]
         if (listed != label.concepts[0]).any():
             row = {"concept_id": index.concepts["concept_id"][label.concepts[0]].as_py(), "name": text}
             rows[types[entity_type]].append(row | {field: [] for field in LIST_FIELDS})

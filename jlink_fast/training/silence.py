@@ -121,7 +121,7 @@ def _branches(index: Index, names: np.ndarray, types: np.ndarray) -> np.ndarray:
     owners, entries = expand(dictionary.name_starts, names)
     listed = dictionary.entries[entries]
     fits = (
-        (listed["type"] == types[owners]) & (listed["source"] != CORPUS_ONLY) & (listed["taxon"] == ANY_TAXON)
+        (listed["type"] == types[owners]) & (listed["grade"] != CORPUS_ONLY) & (listed["taxon"] == ANY_TAXON)
     )
     keys = np.zeros(len(names), np.uint64)
     keys[owners[fits][::-1]] = dictionary.concepts["branch_key"][listed["concept"][fits]][

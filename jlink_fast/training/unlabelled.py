@@ -121,7 +121,7 @@ def _read_definitions(ledger: Ledger, text: Text, numbers: np.ndarray, index: In
     )
     listed = dictionary.entries[entries]
     documents = dictionary.entry_counts[np.minimum(entries, len(dictionary.entry_counts) - 1), ALONE]
-    is_listed = listed["source"] != CORPUS_ONLY
+    is_listed = listed["grade"] != CORPUS_ONLY
     order = np.lexsort(
         (-documents, ~np.isin(listed["taxon"], (ANY_TAXON, HUMAN)), ~is_listed, listed["type"], owners)
     )

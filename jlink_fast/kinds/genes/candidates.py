@@ -66,7 +66,8 @@ def offer_namesakes(genes: Genes, offers: Offers, span: Record, first: int) -> N
                 number = offer_concept(offers, span, int64(gene.concept), taxon, int64(NAMESAKE), int64(0))
                 if number != MISSING:
                     added = offers.options[number]
-                    added.source, added.origin_way, added.bag = option.source, option.way, option.bag
+                    added.status, added.grade = option.status, option.grade
+                    added.origin_way, added.bag = option.way, option.bag
 
 
 @subroutine
