@@ -11,6 +11,7 @@ from benchmarks.report import option_parser, percentages, print_table
 from benchmarks.separate_stages import SeparateStages
 from benchmarks.variations import Variations, as_batch
 from jlink_fast.formats.corpora.reading import read_corpus
+from jlink_fast.kinds.name_table import NameTable
 from jlink_fast.model.grounding import scene_of
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.joint import join_examples
@@ -72,7 +73,7 @@ def main() -> None:
         DIS,
     )
     with joint.reader.read(as_batch(test)) as batch:
-        text, solution = joint.text_of(batch), joint.solve(batch)
+        text, solution = joint.text_of(batch), joint.solve(batch, names=NameTable())
         chosen = separate.choose(scene_of(text, joint.grounds, solution.lattice), solution.lattice)
         staged = solution._replace(chosen=chosen, evidence=solution.evidence[:1].repeat(len(chosen), axis=0))
         staged_mentions = models.tabulate(joint, joint.report(batch, staged)[0], batch)

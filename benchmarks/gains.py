@@ -2,10 +2,10 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from importlib import import_module
+from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
 import jlink_fast
 from benchmarks import bc5cdr_model as setup
@@ -16,14 +16,8 @@ from benchmarks.speed import PUBMED
 from benchmarks.variations import Variations
 from jlink_fast.formats.corpora.reading import read_corpus
 from jlink_fast.formats.documents.in_memory import slices_of
-from jlink_fast.lattice.options import UNLINKED
 from jlink_fast.lattice.spans import MAX_ODDS
 from jlink_fast.model.engine import Engine
-from jlink_fast.model.grounding import scene_of
-from jlink_fast.runtime.jit import helper, kernel
-from jlink_fast.templates import gene_match, nil_evidence, species
-from jlink_fast.templates.features import close, score
-from jlink_fast.templates.scene import prefetch_option, prefetch_span
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.recipe import NO_KNOWLEDGE
 from jlink_fast.training.settings import RULES, Settings
@@ -67,7 +61,6 @@ def main() -> None:
     for name, scope in SCOPES.items():
         models.rebuild_lattices(scope)
         rows[name] = scores(models.engine())
-    rows |= {f"No {name}": [None] * len(HEADER) for name in _GENE_TEMPLATES}
 
     batches = [batch for batch, _ in zip(jlink_fast.read(data / PUBMED), range(_TIMED_BATCHES), strict=False)]
     slices = [batch["text"][first:end] for batch in batches for first, end in slices_of(batch)]
@@ -82,53 +75,7 @@ def main() -> None:
     )
 
 
-@helper
-def _nothing(*_):
-    pass
-
-
-@helper
-def _describe_unlinked(sink, owner, scene, span, option):
-    if option.way == UNLINKED:
-        nil_evidence.describe_unlinked(sink, owner, scene, span)
-
-
-_GENE_TEMPLATES = {
-    "species": species.describe_option,
-    "gene_match": gene_match.describe_option,
-    "nil_evidence": _describe_unlinked,
-}
-
-
-def _grounding(of_span: Callable, of_option: Callable, only_genes: bool) -> Callable:
-    """A kernel for one template alone. Spans and options both count as owners."""
-
-    def describe(scene, sink):
-        for owner, span in enumerate(scene.spans):
-            prefetch_span(scene, owner)
-            of_span(sink, owner, scene, span)
-            close(sink, owner)
-        for owner, option in enumerate(scene.options):
-            prefetch_option(scene, owner)
-            span = scene.spans[option.span]
-            if scene.dictionary.types[span.type].is_gene or not only_genes:
-                of_option(sink, owner, scene, span, option)
-            close(sink, owner)
-
-    compiled = kernel(describe)
-    compiled._cache.disable()
-    return compiled
-
-
-def _time_changes(engine: Engine, slices: Sequence[tuple[np.ndarray, np.ndarray]]) -> dict[str, float]:
-    """A scope is timed whole. A template's features are made and weighed alone, less an empty template's."""
-    kernels = {"": _grounding(_nothing, _nothing, False)}
-    for name in TEMPLATES:
-        module = import_module(f"jlink_fast.templates.{name}")
-        parts = (getattr(module, part, _nothing) for part in ("describe_span", "describe_option"))
-        kernels[name] = _grounding(*parts, False)
-    if len(engine.index.dictionary.taxa) > 1:
-        kernels |= {name: _grounding(_nothing, own, True) for name, own in _GENE_TEMPLATES.items()}
+def _time_changes(engine: Engine, slices: Sequence[pa.Array]) -> dict[str, float]:
     engines = {
         name: Engine(
             engine.grounds._replace(rules=engine.grounds.rules._replace(scope=scope)), engine.parameters
@@ -139,23 +86,12 @@ def _time_changes(engine: Engine, slices: Sequence[tuple[np.ndarray, np.ndarray]
     for number, texts in enumerate(slices):
         if number == 1:  # the first has compiled the kernels
             seconds.clear()
-        with engine.reader.read(texts) as batch:
-            text, lattice = engine.text_of(batch), engine.solve(batch).lattice
-            scene, types = (
-                scene_of(text, engine.grounds, lattice),
-                lattice.spans["type"][lattice.options["span"]],
-            )
-            for name in order.permutation([*kernels, *engines]).tolist():
-                started = time.perf_counter()
-                if name in engines:
-                    with engines[name].reader.read(texts) as own:
-                        engines[name].find_mentions(own)
-                else:
-                    score(kernels[name], engine.parameters.joint, types, scene)
-                seconds[name] += time.perf_counter() - started
-    changes = {name: seconds[name] - seconds[_WHOLE] for name in SCOPES}
-    changes |= {f"No {name}": seconds[""] - seconds[name] for name in kernels if name}
-    return {name: change / seconds[_WHOLE] for name, change in changes.items()}
+        for name in order.permutation(list(engines)).tolist():
+            started = time.perf_counter()
+            with engines[name].reader.read(texts) as batch:
+                engines[name].find_mentions(batch)
+            seconds[name] += time.perf_counter() - started
+    return {name: seconds[name] / seconds[_WHOLE] - 1 for name in SCOPES}
 
 
 if __name__ == "__main__":

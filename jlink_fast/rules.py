@@ -93,6 +93,11 @@ class Thresholds(NamedTuple):
     min_definitions_to_veto: _Count
     # Likewise a word that this many indexed abstracts hold, and none with its concept among its headings.
     min_indexed_to_veto: _Count
+    # An undefined short form of up to so many letters is not linked to a concept that a smaller share of its
+    # definitions mean, unless the document names that concept in other words.
+    max_ambiguous_letters: _Count
+    min_share_of_definitions: _Probability
+    min_indexed_against_an_anecdote: _Count  # abstracts with the name, none of them indexed under its concept
     list_discount: _Probability  # the share of its probability that a span keeps beside its whole list
     # Rows with a lower score are not emitted.
     min_linked_score: _Probability

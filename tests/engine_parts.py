@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from jlink_fast import schema
+from jlink_fast.kinds.name_table import NameTable
 from jlink_fast.lattice.options import NO_CONCEPT, WAY_NAMES
 from jlink_fast.lexicon.building import build_index
 from jlink_fast.lexicon.counts import COUNTS
@@ -74,7 +75,7 @@ def solved(engine, texts, confidence=1.0):
     batch = read(engine, texts)
     text = engine.text_of(batch)
     engine.notes(batch).rows[: len(text.words)] *= confidence
-    return text, engine.solve(batch)
+    return text, engine.solve(batch, names=NameTable())
 
 
 def lattice_of(annotator, texts, name, entity_type):

@@ -10,13 +10,14 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+import wide_world
 from dumps import save_file
 from world import found, sample_texts
 
 import jlink_fast
 from jlink_fast import JLinkError, UsageError
 from jlink_fast.formats.documents import in_memory as texts
-from jlink_fast.model import reading
+from jlink_fast.model import notes
 
 ASPIRIN, WARFARIN = "The patient took aspirin for migraine.", "Gout was treated with warfarin."
 TEXTS = [ASPIRIN, None, "", WARFARIN]
@@ -124,6 +125,16 @@ def test_offsets_count_code_points(world_annotator):
     )
 
 
+@pytest.mark.parametrize("capacity", [0, 150])
+def test_rows_do_not_depend_on_what_the_table_of_names_holds(wide_model, monkeypatch, capacity):
+    texts = wide_world.sample_texts(200)
+    expected = jlink_fast.load(wide_model).annotate(texts)
+    monkeypatch.setattr(notes, "CACHED_NAMES", capacity)
+    annotator = jlink_fast.load(wide_model)
+    backwards = [annotator.annotate(texts[n : n + 5], range(n, n + 5)) for n in range(195, -1, -5)]
+    assert pa.concat_tables(backwards[::-1]) == expected
+
+
 def test_rows_are_in_order(reference):
     keys = [
         (IDS.index(row["doc_id"]), row["start_char"], row["end_char"], row["type"], row["concept_id"] or "")
@@ -163,7 +174,7 @@ def test_callers_threads_can_share_an_annotator(world_annotator, reference):
 
 @pytest.mark.parametrize("words", [4, 64])
 def test_rows_do_not_depend_on_the_word_table_filling_up(world_model, reference, words, monkeypatch):
-    monkeypatch.setattr(reading, "_CACHED_WORDS", words)
+    monkeypatch.setattr("jlink_fast.text.batch._CACHED_WORDS", words)
     annotator = jlink_fast.load(world_model)
     assert pa.concat_tables(map(annotator.annotate, SAMPLE, IDS)) == reference
 

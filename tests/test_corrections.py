@@ -113,8 +113,8 @@ def test_a_link_reaches_the_short_form_that_its_document_defines(corrected, rows
 
 
 def test_a_short_form_that_is_a_word_too_is_linked_only_where_it_is_defined(corrected):
-    annotator = corrected("link,arsenic,,D001241", min_score=1)
-    assert texts(annotator, "We gave arsenic (As). As expected, it hurt.") == ["arsenic", "As"]
+    annotator = corrected("link,helium,,D001241", min_score=1)
+    assert texts(annotator, "She took helium (He). He took none.") == ["helium", "He"]
 
 
 @pytest.mark.parametrize("row", ["link,oat cell cancer,,D008881", "block,oat cell cancer,,"])
@@ -250,11 +250,11 @@ def test_export_gives_what_annotating_again_would(six_model, table, dump, tmp_pa
 
 def test_export_says_which_it_could_not_apply(six_model, table, dump, command):
     command("annotate", dump, "-o", "dataset/", "--model", six_model)
-    file = table(STATIN, "link,grew,Disease,D008881")
+    file = table(STATIN, "link,grew,Disease,D008881", "block,and soil,,", "block,soil,,")
     status, counts, said = command("export", "dataset", "--counts", "--corrections", file)
     assert (status, "MESH:D019161" in counts, "MESH:D019821" in counts) == (0, True, False)
     assert "fixes.csv, line 3: not applied, as no stored mention reads 'grew'" in said
-    assert "line 2" not in said
+    assert [f"line {number}" in said for number in (2, 4, 5)] == [False, True, False]
     assert command("export", "dataset", "--corrections", file, "-o", file)[0] == 2
 
 

@@ -192,5 +192,6 @@ class TestListsAndSplitsAreWeighed:
     def test_a_clean_split_is_marked_and_keeps_its_rivals(self, world_annotator):
         text = "We saw ovarian and lung cancer after aspirin was given."
         lattice = solved(engine_of(world_annotator), [text])[1].lattice
-        [span] = lattice.spans[lattice.spans["has_clean_split"]]
-        assert span["end_option"] - span["first_option"] > 2
+        splitting = lattice.candidates[lattice.candidates["has_clean_split"]]
+        assert len(set(splitting["span"])) == 1
+        assert len(splitting) > 2

@@ -41,21 +41,23 @@ def test_species_equal_the_twins(world_annotator):
     phrases = [*twin.TAXA, "rat serum", "mouse and human", "rat, mouse or zebrafish", "cells", "levels"]
     cases = list(documents(random.Random(0), phrases))
     texts = [" ".join(sentences) for sentences, _ in cases]
-    spans = alias_lattice(world_annotator, texts).spans
-    for span, text, (sentences, place) in zip(spans, texts, cases, strict=True):
+    lattice = alias_lattice(world_annotator, texts)
+    for span, taxon, text, (sentences, place) in zip(
+        lattice.gene_spans, lattice.spans["taxon"], texts, cases, strict=True
+    ):
         near, named = twin.species_before(text.partition(NAMESAKE.alias)[0]), twin.species_in(text)
         expected = {
-            "near_species": near,
-            "sentence_species": twin.species_in(sentences[place]),
-            "document_species": named,
-            "main_species": twin.main_species(text),
+            "near": near,
+            "in_sentence": twin.species_in(sentences[place]),
+            "document": named,
+            "main": twin.main_species(text),
         }
         for field, taxa in expected.items():
             assert span[field] == sum(species_of(taxon) for taxon in set(taxa)), (field, text)
         is_foreign = bool(near or twin.studied_species(sentences)) and {HUMAN, MOUSE}.isdisjoint(
             near or named
         )
-        assert (span["sentence"], span["taxon"] == NO_TAXON) == (place, is_foreign), text
+        assert (span["sentence"], taxon == NO_TAXON) == (place, is_foreign), text
 
 
 @pytest.mark.parametrize(
@@ -70,21 +72,21 @@ def test_species_equal_the_twins(world_annotator):
     ],
 )
 def test_a_list_of_species_applies_to_the_genes_of_its_sentence(world_annotator, sentence, taxa):
-    [span] = alias_lattice(world_annotator, [sentence.format(NAMESAKE.alias)]).spans
-    assert span["listed_species"] == sum(species_of(taxon) for taxon in taxa)
+    [span] = alias_lattice(world_annotator, [sentence.format(NAMESAKE.alias)]).gene_spans
+    assert span["listed"] == sum(species_of(taxon) for taxon in taxa)
 
 
 def test_no_species_reaches_into_another_document(world_annotator):
     texts = [f"Then {NAMESAKE.alias} rose in rat", f"{NAMESAKE.alias} rose.", f"Mouse {NAMESAKE.alias} rose."]
-    fields = ["near_species", "sentence_species", "document_species", "main_species"]
+    fields = ["near", "in_sentence", "document", "main"]
     rat, mouse = (species_of(taxon) for taxon in (RAT, MOUSE))
-    spans = alias_lattice(world_annotator, texts).spans
+    spans = alias_lattice(world_annotator, texts).gene_spans
     assert spans[fields].tolist() == [(0, rat, rat, rat), (0, 0, 0, 0), (mouse,) * 4]
 
 
 def test_a_studied_species_is_the_main_one_before_any_bystander(world_annotator):
     texts = [f"Then viral and viral {NAMESAKE.alias} rose{place}." for place in (" in mice", "")]
-    with_mice, alone = alias_lattice(world_annotator, texts).spans["main_species"]
+    with_mice, alone = alias_lattice(world_annotator, texts).gene_spans["main"]
     assert with_mice == species_of(MOUSE) != alone != 0
 
 
@@ -110,9 +112,9 @@ def test_places_on_chromosomes_equal_the_twins(world_annotator):
     loci += ["11p15-p22", "11p15.1-22", "11p22-p15", "11p13.1-3"]
     phrases = [f"at {each}" for each in (*loci, "chromosome 11", "chromosome 12", "chromosome X", "day 11")]
     cases = list(documents(random.Random(0), phrases))
-    options = alias_lattice(world_annotator, [" ".join(sentences) for sentences, _ in cases]).options
+    lattice = alias_lattice(world_annotator, [" ".join(sentences) for sentences, _ in cases])
     ids = engine_of(world_annotator).index.concepts["concept_id"].to_pylist()
-    own = options[options["concept"] == ids.index(f"NCBIGene:{NAMESAKE.gene.number}")]
+    own = lattice.gene_options[lattice.options["concept"] == ids.index(f"NCBIGene:{NAMESAKE.gene.number}")]
     expected = [twin.nearest_locus(NAMESAKE.gene.location, *case) for case in cases]
     assert own[["location", "location_distance"]].tolist() == expected
     assert {exactness for exactness, _ in expected} == {0, 1, 2, 3}

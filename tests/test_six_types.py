@@ -126,6 +126,8 @@ class TestAddedSpecies:
         ids = engine.index.concepts["concept_id"].to_pylist()
         for animals, concept in (("mice", gene_id("TERT", MOUSE)), ("rats", "NCBIGene:4")):
             texts = [f"Levels of Zyq4 rose in {animals}.{more}" for more in ("", " So did telomere repair.")]
-            options = solved(engine, texts)[1].lattice.options
-            without, with_clue = options["ranks"][options["concept"] == ids.index(concept), GO]
+            lattice = solved(engine, texts)[1].lattice
+            without, with_clue = lattice.gene_options["ranks"][
+                lattice.options["concept"] == ids.index(concept), GO
+            ]
             assert (without, with_clue) == (0, 1)

@@ -6,12 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from engine_parts import LANGUAGE, index_of, quote, tokenised, tokens_of
+from rapidfuzz import fuzz
 from twins import names, retrieval, tokens
 
 from jlink_fast.lattice.spans import SPAN
 from jlink_fast.lexicon.matches import look_up
 from jlink_fast.lexicon.names import clean_names
-from jlink_fast.lexicon.retrieve import HIT, Hits, Reach, empty_scratch, retrieve
+from jlink_fast.lexicon.retrieve import HIT, Hits, Reach, empty_scratch, retrieve, spell_bag
 from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.hashing import KeyNumbers, build_table, find_all
 from jlink_fast.runtime.strings import slice_strings
@@ -197,7 +198,9 @@ def test_retrieval_finds_the_twins_best_names(top_k, floor):
         twin = retrieval.similarities(query, bags)
         best = sorted((each for each in twin.values() if each >= floor), reverse=True)[:top_k]
         assert hits["similarity"].tolist() == pytest.approx(best, abs=1e-5), query
-        spelled = index.bag_spellings.take(hits["bag"]).to_pylist()
+        spelled = [spell_bag(index.retrieval, bag) for bag in hits["bag"]]
+        stems = " ".join(names.stems_of(query))
+        assert hits["ratio"].tolist() == pytest.approx([fuzz.ratio(stems, name) / 100 for name in spelled])
         assert [twin[name] for name in spelled] == pytest.approx(best, abs=1e-5)
 
 

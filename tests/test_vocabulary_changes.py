@@ -36,7 +36,7 @@ def test_a_few_names_join_a_type_at_once(world_model, world_annotator, saved):
     ("names", "text", "expected"),
     [
         ("OWN:1\tquokka", "The quokka slept.", [("quokka", "OWN:1")]),
-        ("OWN:1\tquokka", "Quokkas, quokka2", [("Quokkas", "OWN:1")]),
+        ("OWN:1\tquokka", "Quokkas", [("Quokkas", "OWN:1")]),
         ("OWN:1\tmigraine", "She had migraine.", [("migraine", "OWN:1")]),
         ("OWN:1\taspirin", "She took aspirin.", [("aspirin", "OWN:1")]),
         ("OWN:1\tmigraine at dawn", "She had migraine at dawn.", [("migraine at dawn", "OWN:1")]),

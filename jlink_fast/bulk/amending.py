@@ -60,8 +60,9 @@ class Amender:
     def amend(self, mentions: pa.Table, document_rows: np.ndarray) -> tuple[pa.Table, np.ndarray]:
         rows = with_columns(mentions, {DOCUMENT_ROW: document_rows})
         if self._corrector:
-            stored, rows = rows, self._corrector.correct_stored(rows).rows
-            self._is_used[rows[CORRECTION].drop_null().to_numpy()] = True
+            stored, (rows, blocked) = rows, self._corrector.correct_stored(rows)
+            for decided in (rows, blocked):
+                self._is_used[decided[CORRECTION].drop_null().to_numpy()] = True
             if self._human_genes:
                 rows = with_columns(rows, {"human_gene_id": self._human_genes.of(rows)})
             if "variant_gene_id" in rows.column_names:
@@ -90,16 +91,17 @@ class Amender:
         if self._corrector is None:
             return
         corrections, remedy = self._corrector.corrections, "annotate into a new dataset with --corrections"
-        unused = np.flatnonzero(self._corrector.is_link & ~self._is_used)
+        is_phrase = np.array([" " in row.text for row in corrections.rows], np.bool_)
+        unused = np.flatnonzero((self._corrector.is_link | is_phrase) & ~self._is_used)
         for number in unused[:_MOST_LINKS_NAMED]:
             logger.warning(
-                "%s: not applied, as no stored mention reads %r and export adds no span; %s",
+                "%s: not applied, as no stored mention reads %r and export reads no text; %s",
                 *(corrections.place(number), corrections.rows[number].text, remedy),
             )
         if len(unused) > _MOST_LINKS_NAMED:
             lines = ", ".join(str(corrections.rows[number].line) for number in unused[_MOST_LINKS_NAMED:])
             logger.warning("%s: likewise not applied: lines %s", corrections.source, lines)
-        if self._is_used.any():
+        if (self._is_used & self._corrector.is_link).any():
             logger.info("Links changed stored mentions only; to find their texts everywhere, %s.", remedy)
 
 

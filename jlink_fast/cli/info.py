@@ -16,14 +16,14 @@ def info(model: ModelFolder = None) -> None:
     from jlink_fast.model.store import read_model
 
     facts = read_model(model).info()
-    kinds = migrated(facts)["kinds"]
+    kinds, usual = (migrated(facts)[name] for name in ("kinds", "default_types"))
     sections = {
         "Model": [
             f"Identity: {facts['identity']}",
             f"Types: {', '.join(facts['types'])}",
-            f"Default types: {', '.join(facts.get('default_types', facts['types']))}",
+            f"Default types: {', '.join(usual)}",
             f"Kinds: {', '.join(f'{name} is {kinds[name]}' for name in facts['types'])}",
-            f"Format {facts['format_version']}, tokeniser {facts['tokeniser']}, seed {facts['seed']}",
+            f"Format {facts['format_version']}, seed {facts['seed']}",
             f"Learner: {facts['learner']}",
         ],
         "Vocabularies": [

@@ -1,4 +1,4 @@
-"""Listing each span's options, by the ways that its type's kind has of finding a concept."""
+"""Listing each name's candidates, by the ways that its type's kind has of finding a concept."""
 
 import numpy as np
 
@@ -9,11 +9,10 @@ from jlink_fast.kinds.genes.candidates import (
     prefetch_spellings,
     settle_species,
 )
-from jlink_fast.kinds.genes.index import Genes
+from jlink_fast.kinds.genes.index import Genes, Species
 from jlink_fast.kinds.species import keep_named_genus
 from jlink_fast.lattice.candidates import (
     has_clean_split,
-    is_repeat,
     keep_best_endings,
     keep_users_concepts,
     key_without_brackets,
@@ -22,28 +21,30 @@ from jlink_fast.lattice.candidates import (
     offer_short_form,
     offer_swaps,
     prefetch_entries,
-    repeat_options,
 )
 from jlink_fast.lattice.coordination import is_compound, offer_split
-from jlink_fast.lattice.options import (
+from jlink_fast.lattice.offers import (
     ALL_TAXA,
-    ANECDOTE,
     BUNDLES,
+    CANDIDATES,
     FIRST_OWN,
     FORM,
     IS_LISTED,
+    Offers,
+    may_be_of,
+    new_candidate,
+    offer_bag,
+)
+from jlink_fast.lattice.options import (
+    ANECDOTE,
+    CANDIDATE,
     MAX_OPTIONS,
     MAX_PARTS,
     NO_CONCEPT,
-    OPTION,
-    OPTIONS,
     REORDERED,
     RESPELLED,
     UNLINKED,
-    Offers,
-    may_be_of,
-    new_option,
-    offer_bag,
+    has_one_concept,
 )
 from jlink_fast.lexicon.dictionary import (
     ANY_TAXON,
@@ -58,7 +59,7 @@ from jlink_fast.lexicon.dictionary import (
     is_settled,
 )
 from jlink_fast.lexicon.index import Index
-from jlink_fast.lexicon.retrieve import Hits
+from jlink_fast.lexicon.retrieve import Hits, Reach, find_similar
 from jlink_fast.rules import Rules
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import FULL, Record, helper, int64, is_either, kernel
@@ -66,75 +67,96 @@ from jlink_fast.text.keys import written_form
 from jlink_fast.text.tokenise import Text
 
 
-def list_options(
-    text: Text, index: Index, genes: Genes, rules: Rules, found: Hits, spans: np.ndarray, taxa: np.ndarray
+def list_candidates(
+    text: Text, index: Index, genes: Genes, rules: Rules, spans: np.ndarray, species: Species, new: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The options and their bundles. Each span learns which options are its own."""
-    room, items = 7 * len(spans) // 2 + 2 * MAX_OPTIONS, np.empty((MAX_PARTS, 2), np.int64)
+    """The candidates of the `new` spans' names, one name after another; and their bundles."""
+    scope = rules.scope
+    reach = Reach(scope.top_k, scope.min_similarity, scope.min_retrieval_odds, rules.thresholds.min_likeness)
+    found = find_similar(text, index.dictionary, index.bags, index.retrieval, reach, spans, new)
+    room, items = 5 * len(new) + 2 * MAX_OPTIONS, np.empty((MAX_PARTS, 2), np.int64)
     while True:
         offers = Offers(
-            options=np.zeros(room, OPTION),
+            candidates=np.empty(room, CANDIDATE),
             bundles=np.empty((room // 8 + MAX_OPTIONS, MAX_PARTS), np.int32),
             counts=np.zeros(6, np.int64),
-            taxa=taxa,
+            taxa=species.taxa,
             usual_taxa=genes.usual_taxa,
-            finds_more=rules.scope.finds_more,
+            finds_more=scope.finds_more,
             number_agrees=rules.methods.number_agrees,
             definitions_win=rules.methods.definitions_win,
             thresholds=rules.thresholds,
         )
-        if _list_options(text, index.dictionary, index.bags, genes, found, spans, items, offers) != FULL:
-            return offers.options[: offers.counts[OPTIONS]], offers.bundles[: offers.counts[BUNDLES]]
+        arguments = text, index.dictionary, index.bags, genes, found, spans, species.of_spans, new, items
+        if _list_candidates(*arguments, offers) != FULL:
+            return offers.candidates[: offers.counts[CANDIDATES]], offers.bundles[: offers.counts[BUNDLES]]
         room *= 2
 
 
 @kernel
-def _list_options(
+def _list_candidates(
     text: Text,
     dictionary: Dictionary,
     bags: Bags,
     genes: Genes,
     found: Hits,
     spans: np.ndarray,
+    species: np.ndarray,
+    new: np.ndarray,
     items: np.ndarray,
     offers: Offers,
 ) -> int:
-    """Gives each span the option of no concept, and then its candidates. Returns FULL if they do not fit."""
+    """Gives each name the candidate of no concept, and then the others. Returns FULL if they do not fit."""
     counts = offers.counts
-    for number, span in enumerate(spans):
-        if counts[OPTIONS] + MAX_OPTIONS > len(offers.options) or counts[BUNDLES] + MAX_OPTIONS > len(
-            offers.bundles
+    for place, number in enumerate(new):
+        if (
+            min(len(offers.candidates) - counts[CANDIDATES], len(offers.bundles) - counts[BUNDLES])
+            < MAX_OPTIONS
         ):
             return FULL
-        prefetch_entries(text, dictionary, bags, spans, number)
-        soon = spans[min(number + 3, len(spans) - 1)]
-        if dictionary.types[soon.type].is_gene & (soon.group == min(number + 3, len(spans) - 1)):
+        prefetch_entries(dictionary, bags, spans, new, place)
+        soon = spans[new[min(place + 2, len(new) - 1)]]
+        if dictionary.types[soon.type].is_gene:
             prefetch_spellings(text, genes, bags, soon)
-        counts[FIRST_OWN] = span.first_option = counts[OPTIONS]
-        if span.group != number and is_repeat(text, span, spans[span.group]):
-            repeat_options(offers, number, span, spans[span.group])
-            continue
-        new_option(offers, int64(NO_CONCEPT), int64(ANY_TAXON), int64(UNLINKED))
-        inherited_end = counts[OPTIONS]
+        span, first, is_clean = spans[number], counts[CANDIDATES], False
+        kind, counts[FIRST_OWN] = dictionary.types[span.type], first
+        new_candidate(offers, int64(NO_CONCEPT), int64(ANY_TAXON), int64(UNLINKED))
+        inherited_end, is_linkable = counts[CANDIDATES], span.taxon != NO_TAXON and not kind.is_variant
         # A short form first takes its long form's concepts, and then its own.
-        for origin in (int64(span.long_form), number):
-            if origin != MISSING and span.taxon != NO_TAXON and not dictionary.types[span.type].is_variant:
-                inherited_end = counts[OPTIONS]
-                for option in offers.options[span.first_option : inherited_end]:
-                    option.is_own = False
+        for origin in (int64(span.long_form), int64(number)):
+            if origin != MISSING and is_linkable:
+                inherited_end = counts[CANDIDATES]
+                for candidate in offers.candidates[first:inherited_end]:
+                    candidate.is_own = False
                 short_form = spans[origin].short_form if offers.definitions_win else MISSING
                 short_name = int64(MISSING if short_form == MISSING else spans[short_form].name)
-                _offer_candidates(
+                is_clean |= _offer_candidates(
                     text, dictionary, bags, genes, found, offers, span, spans[origin], short_name, items
                 )
-        if dictionary.types[span.type].is_gene:
-            inherited_end -= settle_species(offers, span, inherited_end)
-        span.end_option, span.has_bundle = counts[OPTIONS], False
-        for position in range(span.first_option, span.end_option):
-            option = offers.options[position]
-            option.span, option.is_inherited = number, span.first_option < position < inherited_end
-            span.has_bundle |= option.bundle != MISSING
+                if kind.is_gene:
+                    offer_namesakes(genes, offers, span, species[number], inherited_end)
+        if kind.is_gene:
+            inherited_end -= settle_species(offers, span, species[number], inherited_end)
+        members = count_members(dictionary, genes, bags, span) if kind.is_gene and is_linkable else 0
+        own, has_bundle = offers.candidates[first : counts[CANDIDATES]], False
+        for candidate in own:
+            has_bundle |= candidate.bundle != MISSING
+        for position, candidate in enumerate(own, first):
+            candidate.span, candidate.first_rival, candidate.end_rival = number, first, counts[CANDIDATES]
+            candidate.is_inherited, candidate.rivals = (
+                first < position < inherited_end,
+                _count_rivals(own, candidate),
+            )
+            candidate.members, candidate.has_clean_split, candidate.has_bundle = members, is_clean, has_bundle
     return 0
+
+
+@helper
+def _count_rivals(candidates: np.ndarray, own: Record) -> int:
+    count = 0
+    for other in candidates:
+        count += has_one_concept(other) and other.taxon == own.taxon
+    return count - 1 if has_one_concept(own) else 0
 
 
 @helper
@@ -149,9 +171,12 @@ def _offer_candidates(
     origin: Record,
     short_name: int,
     items: np.ndarray,
-) -> None:
-    """Offers `span` the concepts that the words of `origin` name, or that its short form does."""
-    first, kind = offers.counts[OPTIONS], dictionary.types[span.type]
+) -> bool:
+    """Offers `span` the concepts that the words of `origin` name, or that its short form does.
+
+    Returns whether the words split cleanly into several names.
+    """
+    first, kind = offers.counts[CANDIDATES], dictionary.types[span.type]
     is_name = is_known_as(dictionary, origin.name, span.type)
     grade = dictionary.name_grades[origin.name, span.type] if is_name else CORPUS_ONLY
     offers.counts[IS_LISTED] = is_either(grade, SYNONYM, PREFERRED)
@@ -159,27 +184,24 @@ def _offer_candidates(
     # A gene's name may be one that only an unnamed species has. A second round offers those.
     for all_taxa in range(1 + kind.is_gene):
         offers.counts[ALL_TAXA] = all_taxa
-        if offers.counts[OPTIONS] == first:
+        if offers.counts[CANDIDATES] == first:
             _offer_names(text, dictionary, bags, offers, span, origin, is_name)
     offers.counts[ALL_TAXA] = False
-    if kind.is_gene:
-        origin.members = count_members(dictionary, genes, bags, origin)
     if len(dictionary.users_entries) and keep_users_concepts(offers, first):
-        if kind.is_gene:
-            offer_namesakes(genes, offers, span, first)
-        return
+        return False
     if kind.is_species:
         keep_named_genus(text, genes, offers, origin, first)
-    elif not kind.is_gene and offers.number_agrees and offers.counts[OPTIONS] > first + 1:
+    elif not kind.is_gene and offers.number_agrees and offers.counts[CANDIDATES] > first + 1:
         keep_best_endings(offers, first)
     is_matched = is_settled(dictionary, origin.name, span.type)
-    for option in offers.options[first : offers.counts[OPTIONS]]:
-        is_matched |= option.way != ANECDOTE
+    for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+        is_matched |= candidate.way != ANECDOTE
+    is_clean = False
     if offers.finds_more and origin.words > 1 and is_compound(text, origin):
         for taxon in dictionary.taxa if kind.is_gene else dictionary.taxa[:1]:
             if may_be_of(offers, span, taxon) and (taxon != ANY_TAXON) == kind.is_gene:
                 offer_split(text, dictionary, bags, offers, origin, int64(taxon), items)
-        span.has_clean_split = has_clean_split(offers, first)
+        is_clean = has_clean_split(offers, first)
     if not is_matched and origin.words > 1 and not kind.is_cell_line:
         offer_swaps(text, dictionary, bags, offers, span, origin)
     if origin.query != MISSING:
@@ -187,8 +209,7 @@ def _offer_candidates(
         offer_hits(dictionary, bags, offers, span, hits)
     if short_name != MISSING:
         offer_short_form(dictionary, offers, span, short_name, first, kind.is_gene or not is_matched)
-    if kind.is_gene:
-        offer_namesakes(genes, offers, span, first)
+    return is_clean
 
 
 @helper

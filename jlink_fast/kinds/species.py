@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast.kinds.genes.index import Genes
-from jlink_fast.lattice.options import OPTIONS, Offers, remove_dropped
+from jlink_fast.lattice.offers import CANDIDATES, Offers, remove_dropped
 from jlink_fast.lexicon.dictionary import (
     ALONE,
     Bags,
@@ -18,8 +18,8 @@ from jlink_fast.lexicon.dictionary import (
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.names import clean_names
 from jlink_fast.rules import Words
-from jlink_fast.runtime.hashing import MISSING
-from jlink_fast.runtime.jit import Record, helper, int64, subroutine
+from jlink_fast.runtime.hashing import MISSING, ZERO, pair_key
+from jlink_fast.runtime.jit import Key, Record, helper, int64, subroutine
 from jlink_fast.text.tokenise import Text
 
 _TAXON_ID = r"^NCBITaxon:(?P<number>\d{1,9})$"
@@ -80,14 +80,28 @@ def _names_genus(text: Text, span: Record, genus: int) -> bool:
 @subroutine
 def keep_named_genus(text: Text, genes: Genes, offers: Offers, span: Record, first: int) -> None:
     """Of the species that "S. aureus" could be, keeps those whose genus the document spells out, if any."""
-    options, is_named = offers.options[first : offers.counts[OPTIONS]], False
-    if len(options) > 1 and _is_shortened(text, span):
-        for option in options:
-            option.is_dropped = not _names_genus(text, span, genes.concepts[option.concept].genus)
-            is_named |= not option.is_dropped
-        for option in options:
-            option.is_dropped &= is_named
+    candidates, is_named = offers.candidates[first : offers.counts[CANDIDATES]], False
+    if len(candidates) > 1 and _is_shortened(text, span):
+        for candidate in candidates:
+            genus = genes.concepts[candidate.concept].genus
+            candidate.is_dropped = not (candidate.bag == MISSING and _names_genus(text, span, genus))
+            is_named |= not candidate.is_dropped
+        for candidate in candidates:
+            candidate.is_dropped &= is_named
         remove_dropped(offers, first)
+
+
+@helper
+def key_named_genera(text: Text, dictionary: Dictionary, genes: Genes, span: Record) -> Key:
+    """All that `keep_named_genus` reads of the document, as a key."""
+    key = ZERO
+    if _is_shortened(text, span) and span.name != MISSING:
+        entries = dictionary.entries[
+            dictionary.name_starts[span.name] : dictionary.name_starts[span.name + 1]
+        ]
+        for entry in entries:
+            key = pair_key(key, _names_genus(text, span, genes.concepts[entry.concept].genus))
+    return key
 
 
 @subroutine

@@ -2,17 +2,9 @@
 
 import numpy as np
 
-from jlink_fast.lattice.coordination import is_compound
-from jlink_fast.lattice.options import (
-    BUNDLE,
-    EXACT,
+from jlink_fast.lattice.offers import (
+    CANDIDATES,
     FORM,
-    OPTIONS,
-    OWN_SHORT_FORM,
-    PARENT,
-    RETRIEVED,
-    SPLIT,
-    SWAPPED,
     Offers,
     add_to_bundle,
     is_outranked,
@@ -24,11 +16,11 @@ from jlink_fast.lattice.options import (
     remove_dropped,
     start_bundle,
 )
+from jlink_fast.lattice.options import BUNDLE, EXACT, OWN_SHORT_FORM, PARENT, RETRIEVED, SPLIT, SWAPPED
 from jlink_fast.lexicon.dictionary import (
     ANY_TAXON,
     BUNDLED,
     CORPUS_ONLY,
-    NO_TAXON,
     USERS,
     Bags,
     Dictionary,
@@ -42,46 +34,23 @@ from jlink_fast.runtime.hashing import MISSING, ZERO, prefetch_key
 from jlink_fast.runtime.instructions import prefetch
 from jlink_fast.runtime.jit import Key, Record, helper, int64, subroutine
 from jlink_fast.text.keys import PLURALS
-from jlink_fast.text.tokenise import Text, prefetch_token, prefetch_word
+from jlink_fast.text.tokenise import Text
 
 _NO_NAME = 3  # a worse misfit than any
 
 
 @helper
-def is_repeat(text: Text, span: Record, earlier: Record) -> bool:
-    """Whether the span would get the same options as an earlier one. Half of a document's spans do."""
-    is_same = span.last - span.first == earlier.last - earlier.first and span.name == earlier.name
-    is_same &= (
-        span.long_form == earlier.long_form
-        and span.taxon == earlier.taxon
-        and span.query == earlier.query
-        and span.short_form == earlier.short_form
+def prefetch_entries(
+    dictionary: Dictionary, bags: Bags, spans: np.ndarray, new: np.ndarray, place: int
+) -> None:
+    """For the next few of the `new` spans, each a step further along its pointers."""
+    final = len(new) - 1
+    prefetch(spans, int64(new[min(place + 6, final)]))
+    far, near, following = (
+        spans[new[min(place + 3, final)]],
+        spans[new[min(place + 2, final)]],
+        spans[new[min(place + 1, final)]],
     )
-    for offset in range(span.last - span.first + 1 if is_same else 0):
-        is_same &= text.tokens[span.first + offset].word == text.tokens[earlier.first + offset].word
-    # A coordination's options also depend on the tokens after it.
-    return is_same and not is_compound(text, span) and not is_compound(text, earlier)
-
-
-@helper
-def repeat_options(offers: Offers, number: int, span: Record, earlier: Record) -> None:
-    span.end_option = offers.counts[OPTIONS] = span.first_option + earlier.end_option - earlier.first_option
-    span.has_clean_split = earlier.has_clean_split
-    span.has_bundle, span.members = earlier.has_bundle, 0 if span.taxon == NO_TAXON else earlier.members
-    for offset in range(earlier.end_option - earlier.first_option):
-        offers.options[span.first_option + offset] = offers.options[earlier.first_option + offset]
-        offers.options[span.first_option + offset].span = number
-
-
-@helper
-def prefetch_entries(text: Text, dictionary: Dictionary, bags: Bags, spans: np.ndarray, number: int) -> None:
-    far, near = spans[min(number + 6, len(spans) - 1)], spans[min(number + 3, len(spans) - 1)]
-    farthest = spans[min(number + 12, len(spans) - 1)]
-    prefetch(spans, number + 18)
-    prefetch_token(text, int64(farthest.first))
-    prefetch_token(text, int64(farthest.last))
-    prefetch_word(text, int64(far.first))
-    prefetch_word(text, int64(far.last))
     prefetch_name(dictionary, int64(far.name))
     prefetch(dictionary.name_starts, int64(far.name))
     prefetch(bags.starts, int64(far.bag))
@@ -89,7 +58,6 @@ def prefetch_entries(text: Text, dictionary: Dictionary, bags: Bags, spans: np.n
     prefetch(dictionary.entries, entry)
     prefetch(dictionary.entry_counts, 4 * entry)
     prefetch(bags.entries, int64(bags.starts[max(near.bag, 0)]))
-    following = spans[min(number + 1, len(spans) - 1)]
     if following.bag != MISSING:
         for entry in bags.entries[bags.starts[following.bag] : bags.starts[following.bag + 1]][:4]:
             prefetch(dictionary.entries, int64(entry))
@@ -100,9 +68,9 @@ def prefetch_entries(text: Text, dictionary: Dictionary, bags: Bags, spans: np.n
 def has_clean_split(offers: Offers, first: int) -> bool:
     """Whether each item is a name and no vocabulary lists the whole span, which then means its items."""
     is_clean = False
-    for option in offers.options[first : offers.counts[OPTIONS]]:
-        is_clean |= option.way == SPLIT and option.split_shortfall == 0 and option.shared_words > 0
-        if option.bundle == MISSING and option.grade != CORPUS_ONLY:
+    for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+        is_clean |= candidate.way == SPLIT and candidate.split_shortfall == 0 and candidate.shared_words > 0
+        if candidate.bundle == MISSING and candidate.grade != CORPUS_ONLY:
             return False
     return is_clean
 
@@ -111,10 +79,10 @@ def has_clean_split(offers: Offers, first: int) -> bool:
 def keep_users_concepts(offers: Offers, first: int) -> bool:
     """If the user gave these very words a concept, drops the others. Returns whether that is so."""
     has_users = False
-    for option in offers.options[first : offers.counts[OPTIONS]]:
-        has_users |= option.way == EXACT and option.status == USERS
-    for option in offers.options[first : offers.counts[OPTIONS]]:
-        option.is_dropped = has_users and not (option.way == EXACT and option.status == USERS)
+    for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+        has_users |= candidate.way == EXACT and candidate.status == USERS
+    for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+        candidate.is_dropped = has_users and not (candidate.way == EXACT and candidate.status == USERS)
     remove_dropped(offers, first)
     return has_users
 
@@ -126,12 +94,12 @@ def keep_best_endings(offers: Offers, first: int) -> None:
     The corpora's counts mix both numbers, so they have no say on a plural that the vocabulary lists.
     """
     least = _NO_NAME
-    for option in offers.options[first : offers.counts[OPTIONS]]:
-        if option.way == EXACT and option.grade != CORPUS_ONLY:
-            least = min(least, option.misfit)
+    for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+        if candidate.way == EXACT and candidate.grade != CORPUS_ONLY:
+            least = min(least, candidate.misfit)
     is_class = least == 0 and offers.counts[FORM] & PLURALS != 0
-    for option in offers.options[first : offers.counts[OPTIONS]]:
-        option.is_dropped = option.misfit > least or (is_class and option.grade == CORPUS_ONLY)
+    for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+        candidate.is_dropped = candidate.misfit > least or (is_class and candidate.grade == CORPUS_ONLY)
     remove_dropped(offers, first)
 
 
@@ -147,8 +115,8 @@ def offer_short_form(
             continue
         if adds:
             offer_entry(dictionary, offers, span, entry, int64(OWN_SHORT_FORM))
-        for option in offers.options[first : offers.counts[OPTIONS]]:
-            option.fits_short_form |= option.concept == dictionary.entries[entry].concept
+        for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+            candidate.fits_short_form |= candidate.concept == dictionary.entries[entry].concept
 
 
 @helper
@@ -180,9 +148,9 @@ def offer_name(dictionary: Dictionary, offers: Offers, span: Record, name: int) 
         ):
             add_to_bundle(offers, bundle, int64(listed.concept))
             documents, taxon = max(documents, together), int64(listed.taxon)
-    option = offer_bundle(offers, bundle, taxon, int64(BUNDLE))
-    if option != MISSING:
-        offers.options[option].documents = documents
+    candidate = offer_bundle(offers, bundle, taxon, int64(BUNDLE))
+    if candidate != MISSING:
+        offers.candidates[candidate].documents = documents
 
 
 @subroutine
@@ -206,31 +174,31 @@ def offer_swaps(
             bag = find_bag(bags, origin.bag_key - word.stem_key + swap.stem_key)
             if bag != MISSING:
                 first = offer_bag(dictionary, bags, offers, span, bag, int64(SWAPPED))
-                for option in offers.options[first : offers.counts[OPTIONS]]:
-                    option.dropped, option.added, option.swap_concepts = (
+                for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+                    candidate.dropped, candidate.added, candidate.swap_concepts = (
                         word.stem_key,
                         swap.stem_key,
                         swap.concepts,
                     )
-                    option.dropped_kind = word.is_code
+                    candidate.dropped_kind = word.is_code
 
 
 @subroutine
 def offer_hits(dictionary: Dictionary, bags: Bags, offers: Offers, span: Record, hits: np.ndarray) -> None:
-    first_retrieved = offers.counts[OPTIONS]
+    first_retrieved = offers.counts[CANDIDATES]
     for hit in hits:
         prefetch(bags.entries, int64(bags.starts[hit.bag]))
     for hit in hits:
         prefetch(dictionary.entries, int64(bags.entries[bags.starts[hit.bag]]))
     for hit in hits:
         first = offer_bag(dictionary, bags, offers, span, int64(hit.bag), int64(RETRIEVED))
-        for option in offers.options[first : offers.counts[OPTIONS]]:
-            option.dropped, option.added = hit.dropped, hit.added
-            option.dropped_kind, option.added_kind = hit.dropped_kind, hit.added_kind
-            option.similarity, option.ratio = hit.similarity, hit.ratio
+        for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+            candidate.dropped, candidate.added = hit.dropped, hit.added
+            candidate.dropped_kind, candidate.added_kind = hit.dropped_kind, hit.added_kind
+            candidate.similarity, candidate.ratio = hit.similarity, hit.ratio
     # A name that says more than the span may be a child of the concept meant.
-    for child in offers.options[
-        first_retrieved : min(first_retrieved + offers.thresholds.max_parents, offers.counts[OPTIONS])
+    for child in offers.candidates[
+        first_retrieved : min(first_retrieved + offers.thresholds.max_parents, offers.counts[CANDIDATES])
     ]:
         parent = int64(dictionary.concepts[child.concept].parent)
         if parent != MISSING and child.added_kind != NOTHING and offers.finds_more:
@@ -238,4 +206,7 @@ def offer_hits(dictionary: Dictionary, bags: Bags, offers: Offers, span: Record,
                 offers, span, parent, int64(dictionary.concepts[parent].taxon), int64(PARENT), int64(0)
             )
             if number != MISSING:
-                offers.options[number].similarity, offers.options[number].bag = child.similarity, child.bag
+                offers.candidates[number].similarity, offers.candidates[number].bag = (
+                    child.similarity,
+                    child.bag,
+                )

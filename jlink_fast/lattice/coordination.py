@@ -6,7 +6,8 @@ finds the most names wins.
 
 import numpy as np
 
-from jlink_fast.lattice.options import MAX_PARTS, SPLIT, Offers, add_to_bundle, offer_bundle, start_bundle
+from jlink_fast.lattice.offers import Offers, add_to_bundle, offer_bundle, start_bundle
+from jlink_fast.lattice.options import MAX_PARTS, SPLIT
 from jlink_fast.lexicon.dictionary import (
     ALONE,
     Bags,
@@ -90,9 +91,9 @@ def offer_split(
             add_to_bundle(offers, bundle, concept)
     number = offer_bundle(offers, bundle, taxon, int64(SPLIT))
     if number != MISSING:
-        option = offers.options[number]
-        option.split_shortfall = _EXACTLY * count - best_found
-        option.shared_words = (best_lead_end > span.first) + 2 * (best_head_start <= span.last)
+        candidate = offers.candidates[number]
+        candidate.split_shortfall = _EXACTLY * count - best_found
+        candidate.shared_words = (best_lead_end > span.first) + 2 * (best_head_start <= span.last)
 
 
 _BY_SWAP, _EXACTLY = 2, 3  # what finding an item's name counts for
@@ -196,6 +197,6 @@ def _offer_range(
             missing += _EXACTLY
         else:
             add_to_bundle(offers, bundle, concept)
-    option = offer_bundle(offers, bundle, taxon, int64(SPLIT))
-    if option != MISSING:
-        offers.options[option].split_shortfall, offers.options[option].shared_words = missing, 1
+    candidate = offer_bundle(offers, bundle, taxon, int64(SPLIT))
+    if candidate != MISSING:
+        offers.candidates[candidate].split_shortfall, offers.candidates[candidate].shared_words = missing, 1

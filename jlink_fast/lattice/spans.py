@@ -16,6 +16,7 @@ from jlink_fast.lexicon.dictionary import (
     prefetch_name,
 )
 from jlink_fast.lexicon.index import Index
+from jlink_fast.lexicon.levels import name_level
 from jlink_fast.lexicon.matches import Findings, first_from
 from jlink_fast.rules import Rules, Thresholds
 from jlink_fast.runtime.hashing import MISSING, ZERO, empty_table, find, find_or_add, pair_key, replace
@@ -30,7 +31,6 @@ by_reference(Thresholds)
 
 MAX_ODDS = 8.0
 NO_ODDS = -MAX_ODDS - 1  # where there is no other span to speak of
-MAX_LEANING = 8
 NOT_DEFINED, UNALIGNED, ALIGNED = range(3)
 
 SPAN = record(
@@ -57,25 +57,12 @@ SPAN = record(
     first_option=np.int32,
     end_option=np.int32,
     bracketed=np.int32,  # the likely span in the brackets that follow it
-    # Of a gene: the species named just before it, in its sentence, in its document, and most often there;
-    near_species=np.int32,
-    sentence_species=np.int32,
-    document_species=np.int32,
-    main_species=np.int32,
-    listed_species=np.int32,  # those that it is said to be of together, as in "in mouse and human";
-    known_species=np.int32,  # those whose genes the model has;
-    subject_species=np.int32,  # those that are no bystanders;
-    taxon=np.int32,  # and the one that it must be of, ANY_TAXON or NO_TAXON
-    sentence=np.int32,
-    rodent_case=np.int8,  # how many of the document's gene symbols are written like "Sox2": few, some or most
-    leaning=np.int8,  # how strongly its words speak of other species than humans, from 0 to MAX_LEANING
+    taxon=np.int32,  # of a gene: the species that it must be of, ANY_TAXON or NO_TAXON
+    level=np.int16,  # its `name_level`
     topic=np.int8,  # how much its document is about molecules, from 0 to MAX_TOPIC
     form=np.int8,  # its shape as a variant, or 0
     list_role=np.int8,  # WHOLE_LIST if it was stretched over a list, and LIST_START for what it was before
-    has_clean_split=np.bool_,  # each item of it is a name
     defined=np.int8,
-    members=np.int8,  # of a gene: how many of "1", "2", "a" and "alpha" would make it a name, as of a family
-    has_bundle=np.bool_,  # one of its options has several concepts
     is_generic=np.bool_,  # it starts or ends a longer, likely span elsewhere
     fits_definition=np.bool_,  # it is exactly the words that a short form aligns with
     is_inside_name=np.bool_,  # a longer span of its type, which a vocabulary lists, holds it
@@ -94,7 +81,11 @@ class Lattice(NamedTuple):
     options: np.ndarray
     bundles: np.ndarray  # the further concepts of options that have several
     partners: np.ndarray  # pairs of candidate genes that interact
+    candidates: np.ndarray  # of the names that were new to the table
+    # Beside the records that all types have, those that only genes use.
     taxa: np.ndarray  # [document, bit]: the taxon that each bit of a set of species stands for there
+    gene_spans: np.ndarray
+    gene_options: np.ndarray
 
 
 def select_spans(
@@ -225,9 +216,9 @@ def _describe_spans(
         span.key, span.is_acronym, span.letters = name_key(run), is_acronym(run), run.letters
         span.name = MISSING if proposal.match == MISSING else findings.matches[proposal.match].name
         span.form = 0 if proposal.match == MISSING else findings.matches[proposal.match].form
-        span.list_role, span.short_form, span.has_clean_split = proposal.list_role, MISSING, False
+        span.list_role, span.short_form = proposal.list_role, MISSING
         span.is_users = proposal.is_users and not proposal.list_role
-        span.beside_cells = span.known_species = span.subject_species = span.topic = 0
+        span.beside_cells = span.topic = 0
         counts = dictionary.name_counts[name_row(dictionary, int64(span.name)), span.type]
         span.is_listed = span.name != MISSING and dictionary.name_grades[span.name, span.type] != CORPUS_ONLY
         span.prior = np.log((counts[ANNOTATED] + 1) / (max(counts[SEEN] - counts[ANNOTATED], 0) + 1))
@@ -236,9 +227,7 @@ def _describe_spans(
         span.odds = min(max(np.log(probability / (1 - probability)), -MAX_ODDS), MAX_ODDS)
         span.repeats, span.long_form, span.short_form_odds = 0, MISSING, NO_ODDS
         span.defined, span.fits_definition, span.bracketed = NOT_DEFINED, False, MISSING
-        span.near_species = span.sentence_species = span.document_species = 0
-        span.main_species = span.listed_species = span.sentence = span.rodent_case = 0
-        span.taxon, span.members, span.leaning = ANY_TAXON, 0, 0
+        span.taxon, span.level = ANY_TAXON, name_level(dictionary, int64(span.name), int64(span.type))
         if is_likely(span) and text.words[text.tokens[span.first - 1].word].opened:
             _mark_bracketed(spans, number)
 
@@ -247,6 +236,21 @@ def _describe_spans(
 def is_likely(span: Record) -> bool:
     """Likelier than not. No two such spans overlap, so they stand for the mentions in Markov logic."""
     return span.odds > 0
+
+
+@helper
+def odds_level(odds: float) -> int:
+    """0 for no span; else 1 to 7, with 4 for about even odds."""
+    return 0 if odds == NO_ODDS else int(min(max(odds / 1.5 + 4.5, 1.0), 7.0))
+
+
+@helper
+def species_bits(taxa: np.ndarray, span: Record, taxon: int) -> int:
+    """A taxon as a set of the species of the span's document; empty if no bit stands for it."""
+    bits = 0
+    for place in range(taxa.shape[1]):
+        bits |= int64(taxa[span.document, place] == taxon) << place
+    return bits
 
 
 @helper

@@ -4,9 +4,8 @@ import numpy as np
 
 from jlink_fast.lattice.options import NO_CONCEPT, PREFIXED
 from jlink_fast.lattice.spans import is_likely
-from jlink_fast.lexicon.dictionary import Dictionary
 from jlink_fast.runtime.hashing import MISSING, empty_table, find, find_or_add, pair_key, prefetch_key
-from jlink_fast.runtime.instructions import LOOKAHEAD, prefetch
+from jlink_fast.runtime.instructions import LOOKAHEAD
 from jlink_fast.runtime.jit import Key, Record, helper, int64, is_either, kernel, record
 
 NO_RELATIVE, CHILD_NAMED, PARENT_NAMED = range(3)
@@ -15,10 +14,10 @@ NO_RELATIVE, CHILD_NAMED, PARENT_NAMED = range(3)
 TALLY = record(mentions=np.int32, seen=np.int32, texts=np.int32, groups=(np.int32, 2), has_child=np.bool_)
 
 
-def survey_concepts(dictionary: Dictionary, spans: np.ndarray, options: np.ndarray) -> np.ndarray:
+def survey_concepts(spans: np.ndarray, options: np.ndarray) -> np.ndarray:
     """Fills in the options, and returns the table from a document's concept to its counter."""
     counters = empty_table(len(options))
-    _survey(dictionary, spans, options, counters, np.zeros(len(options), TALLY))
+    _survey(spans, options, counters, np.zeros(len(options), TALLY))
     return counters
 
 
@@ -33,9 +32,7 @@ def names_exactly(option: Record) -> bool:
 
 
 @kernel
-def _survey(
-    dictionary: Dictionary, spans: np.ndarray, options: np.ndarray, counters: np.ndarray, tallies: np.ndarray
-) -> None:
+def _survey(spans: np.ndarray, options: np.ndarray, counters: np.ndarray, tallies: np.ndarray) -> None:
     """Counts each concept's likely mentions in its document, and writes what follows into its options."""
     for number, option in enumerate(options):
         span, option.counter = spans[option.span], MISSING
@@ -48,13 +45,11 @@ def _survey(
                 if names_exactly(option):
                     _count_text(tallies[option.counter], int64(span.group))
     for number, option in enumerate(options):
-        prefetch(dictionary.concepts, int64(options[min(number + 2 * LOOKAHEAD, len(options) - 1)].concept))
         if option.counter == number and tallies[number].texts:
-            parent = _parent_counter(dictionary, counters, spans[option.span], option)
+            parent = _parent_counter(counters, spans[option.span], option)
             if parent != MISSING:
                 tallies[parent].has_child = True
-    for number, option in enumerate(options):
-        prefetch(dictionary.concepts, int64(options[min(number + 2 * LOOKAHEAD, len(options) - 1)].concept))
+    for option in options:
         if option.counter == MISSING:
             continue
         span, tally = spans[option.span], tallies[option.counter]
@@ -64,10 +59,9 @@ def _survey(
         is_counted = tally.texts > 0 and is_either(span.group, tally.groups[0], tally.groups[1])
         option.other_texts = min(tally.texts - is_counted, 2)
         if not names_exactly(option) or span.end_option - span.first_option > 2:
-            parent = _parent_counter(dictionary, counters, span, option)
+            parent = _parent_counter(counters, span, option)
             has_parent = parent != MISSING and tallies[parent].texts > 0
             option.relative = CHILD_NAMED if tally.has_child else PARENT_NAMED if has_parent else NO_RELATIVE
-        option.rivals = _count_of_taxon(options, span, int64(option.taxon)) - 1
         if span.bracketed != MISSING:
             option.is_bracketed_alias = _is_only_candidate(options, spans[span.bracketed], option)
 
@@ -82,17 +76,8 @@ def _count_text(tally: Record, group: int) -> None:
 
 
 @helper
-def _parent_counter(dictionary: Dictionary, counters: np.ndarray, span: Record, option: Record) -> int:
-    parent = dictionary.concepts[option.concept].parent
-    return MISSING if parent == MISSING else find(counters, concept_key(span.document, parent))
-
-
-@helper
-def _count_of_taxon(options: np.ndarray, span: Record, taxon: int) -> int:
-    count = 0
-    for number in range(span.first_option, span.end_option):
-        count += options[number].counter != MISSING and options[number].taxon == taxon
-    return count
+def _parent_counter(counters: np.ndarray, span: Record, option: Record) -> int:
+    return MISSING if option.parent == MISSING else find(counters, concept_key(span.document, option.parent))
 
 
 @helper

@@ -45,9 +45,8 @@ def means_something_else(
     if counts[ANNOTATED] == 0 and is_accident(text, dictionary, match, entity_type, True):
         return True
     # "Luminal" is a brand of phenobarbital, but no abstract with the word is indexed under that drug.
-    has_headings = not (kind.is_gene or kind.is_species or kind.is_cell_line or kind.is_variant)
     is_word = match.first == match.last and word.letters > _MAX_SYMBOL_LETTERS and not word.all_capitals
-    if has_headings and is_word and 0 < thresholds.min_indexed_to_veto <= usage[INDEXED]:
+    if kind.is_plain and is_word and 0 < thresholds.min_indexed_to_veto <= usage[INDEXED]:
         return counts[AMONG_HEADINGS] == 0
     # "eGFR" is a filtration rate. It shares its key with the gene "Egfr", but not its letter case.
     if not 0 < thresholds.min_definitions_to_veto <= usage[DEFINED]:

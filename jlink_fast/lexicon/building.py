@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from jlink_fast.lexicon import counts as counted
 from jlink_fast.lexicon import dictionary as layout
@@ -99,7 +98,6 @@ def build_empty_index(
     bag_is_listed[bag_of_row[own["grade"] != CORPUS_ONLY], own["type"][own["grade"] != CORPUS_ONLY]] = True
     owners, positions = expand(rows.names.word_starts, linked[first_rows])
     bag_terms = pa.ListArray.from_arrays(group_starts(owners, len(bag_keys)), lexicon.terms[positions])
-    spelled = pa.LargeListArray.from_arrays(bag_terms.offsets, lexicon.stems.take(bag_terms.values))
 
     genes = linked[dictionary.entries["taxon"][entry_rows[linked]] != ANY_TAXON]
     folded_keys, folded_of_row, folded_rows = _number_folded(rows.names, genes)
@@ -131,7 +129,6 @@ def build_empty_index(
             )
         ),
         concepts=concepts.select(["concept_id", "name", "taxon_id", "branch", "type", "alternative_ids"]),
-        bag_spellings=pc.binary_join(spelled, pa.scalar(" ", pa.large_string())),
     )
     return counted.empty_tallies(index, len(dictionary.name_grades) if counts_all else counted_names)
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast.lexicon.dictionary import ANY_TAXON, CONCEPT, PREFERRED, SYNONYM, TYPE
-from jlink_fast.rules import CELL_LINE, GENE, SPECIES, VARIANT
+from jlink_fast.rules import CELL_LINE, GENE, PLAIN, SPECIES, VARIANT
 from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.hashing import MISSING, phrase_keys
 
@@ -56,7 +56,13 @@ def describe_concepts(concepts: pa.Table, name_counts: np.ndarray, is_gene: np.n
 
 def describe_types(kinds: Mapping[str, str]) -> np.ndarray:
     own = np.array(list(kinds.values()))
-    flags = {"is_gene": GENE, "is_species": SPECIES, "is_cell_line": CELL_LINE, "is_variant": VARIANT}
+    flags = {
+        "is_plain": PLAIN,
+        "is_gene": GENE,
+        "is_species": SPECIES,
+        "is_cell_line": CELL_LINE,
+        "is_variant": VARIANT,
+    }
     return records(
         TYPE, key=phrase_keys(pa.array(list(kinds))), **{flag: own == kind for flag, kind in flags.items()}
     )

@@ -68,7 +68,12 @@ CONCEPT = record(
 # `forms` has the `written_form` of each way in which a vocabulary writes the name.
 ENTRY = record(concept=np.int32, taxon=np.int32, forms=np.int32, type=np.int16, status=np.int8, grade=np.int8)
 TYPE = record(
-    key=np.uint64, is_gene=np.bool_, is_species=np.bool_, is_cell_line=np.bool_, is_variant=np.bool_
+    key=np.uint64,
+    is_plain=np.bool_,
+    is_gene=np.bool_,
+    is_species=np.bool_,
+    is_cell_line=np.bool_,
+    is_variant=np.bool_,
 )
 SWAP = record(stem_key=np.uint64, concepts=np.int32)
 TERM_USE = record(names=np.int32, endings=np.int32)

@@ -16,4 +16,3 @@ class Index(NamedTuple):
     terms: Terms
     retrieval: Retrieval
     concepts: pa.Table  # concept_id, name, taxon_id, branch, type, alternative_ids
-    bag_spellings: pa.Array

@@ -21,8 +21,10 @@ from jlink_fast.lexicon.dictionary import (
 )
 from jlink_fast.runtime.hashing import MISSING, ZERO, empty_table, find_or_add, pair_key, prefetch_key
 from jlink_fast.runtime.instructions import LOOKAHEAD, prefetch
-from jlink_fast.runtime.jit import FULL, Record, float32, helper, int64, kernel, record, view_helper
+from jlink_fast.runtime.jit import Record, float32, helper, in_numpy, int64, kernel, record, view_helper
+from jlink_fast.runtime.records import taken
 from jlink_fast.runtime.references import by_reference
+from jlink_fast.runtime.strings import MAX_COMPARED_BYTES, common_subsequence
 from jlink_fast.text.keys import phrase_key
 from jlink_fast.text.tokenise import Text, prefetch_token, prefetch_word
 
@@ -39,8 +41,7 @@ HIT = record(
     dropped=np.uint64,  # the stem of the span's first word without a partner, or 0
     added=np.uint64,  # the same of the bag
     similarity=np.float32,
-    ratio=np.float32,  # RapidFuzz's, filled in by the caller
-    query=np.int32,
+    ratio=np.float32,  # the share of both sides' letters that are in their longest common subsequence
     bag=np.int32,
     # The worst of the words without a partner, on each side.
     dropped_kind=np.int8,
@@ -93,27 +94,57 @@ class Scratch(NamedTuple):
     known: np.ndarray  # a word and a type -> their row of `lookalikes`
     lookalikes: np.ndarray
     rows_used: np.ndarray  # one element
+    spelled: np.ndarray  # [query or bag, byte]
+    masks: np.ndarray  # for `common_subsequence`
 
 
 def empty_scratch(words: int) -> Scratch:
     pairings, used = np.empty(MAX_SPAN_WORDS * _MAX_LOOKALIKES, _PAIRING), np.zeros(1, np.int64)
-    return Scratch(pairings, empty_table(words), np.empty(words, _LOOKALIKES), used)
+    spelled, masks = np.empty((2, MAX_COMPARED_BYTES), np.uint8), np.zeros((256, 2), np.uint64)
+    return Scratch(pairings, empty_table(words), np.empty(words, _LOOKALIKES), used, spelled, masks)
+
+
+def find_similar(
+    text: Text,
+    dictionary: Dictionary,
+    bags: Bags,
+    index: Retrieval,
+    reach: Reach,
+    spans: np.ndarray,
+    new: np.ndarray,
+) -> Hits:
+    """Gives the `new` spans and their long forms their bags, and a query if they need one."""
+    askers = np.empty(2 * len(new), np.int32)
+    count = _plan_queries(text, dictionary, bags, reach, spans, new, empty_table(len(askers)), askers)
+    found = Hits(np.empty(reach.top_k * count, HIT), np.zeros(count + 1, np.int64))
+    if count:
+        queries = taken(spans, askers[:count])
+        retrieve(
+            text, dictionary, bags, index, reach, queries, empty_scratch(int(queries["words"].sum())), found
+        )
+    return found
 
 
 @kernel
-def plan_queries(
+def _plan_queries(
     text: Text,
     dictionary: Dictionary,
     bags: Bags,
     reach: Reach,
     spans: np.ndarray,
+    new: np.ndarray,
     planned: np.ndarray,
     queries: np.ndarray,
 ) -> int:
-    """Give each likely span that matches no name a query, one for each distinct text and type."""
+    """Gives each likely span that matches no name a query, one for each distinct text and type."""
     count = 0
-    for number, span in enumerate(spans):
-        prefetch_key(bags.table, spans[min(number + LOOKAHEAD, len(spans) - 1)].bag_key)
+    for place in range(2 * len(new)):
+        prefetch(spans, int64(new[min(place // 2 + LOOKAHEAD, len(new) - 1)]))
+        prefetch_key(bags.table, spans[new[min(place // 2 + LOOKAHEAD // 2, len(new) - 1)]].bag_key)
+        number = spans[new[place // 2]].long_form if place % 2 else new[place // 2]
+        if number == MISSING:
+            continue
+        span = spans[number]
         span.query, span.bag = MISSING, find_bag(bags, span.bag_key)
         if span.odds < reach.min_odds or span.is_acronym or is_settled(dictionary, span.name, span.type):
             continue
@@ -129,26 +160,6 @@ def plan_queries(
             if span.query == count:
                 queries[count] = number
                 count += 1
-    return count
-
-
-@kernel
-def spell_queries(text: Text, queries: np.ndarray, offsets: np.ndarray, data: np.ndarray) -> int:
-    """Each query's stems, as the bags are spelled for RapidFuzz."""
-    count = 0
-    for number, span in enumerate(queries):
-        for token in range(span.first, span.last + 1):
-            word = text.words[text.tokens[token].word]
-            if word.is_gap or word.is_stop:
-                continue
-            if count + word.shape_start - word.stem_start >= len(data):
-                return FULL
-            for position in range(word.stem_start, word.shape_start):
-                data[count] = text.spellings[position]
-                count += 1
-            data[count] = ord(" ")
-            count += 1
-        offsets[number + 1] = count
     return count
 
 
@@ -206,10 +217,47 @@ def retrieve(
                     posting < UNLISTED or bag_has_type(dictionary, bags, bag, span.type)
                 ):
                     count = _keep_top(best, count, bag, similarity)
+        length = _spell_span(text, span, scratch.spelled[0]) if count else 0
         for hit in best[:count]:
-            hit.query = number
+            other = scratch.spelled[1, : _spell_bag(index, index.bags[hit.bag], scratch.spelled[1])]
+            common = common_subsequence(scratch.spelled[0, :length], other, scratch.masks)
+            hit.ratio = 2 * common / (length + len(other))
             _note_unpaired(text, index, span, pairings, hit)
         found.starts[number + 1] = found.starts[number] + count
+
+
+@helper
+def _spell_span(text: Text, span: Record, spelled: np.ndarray) -> int:
+    """Writes its stems with spaces between them, and returns the length."""
+    length = 0
+    for token in range(span.first, span.last + 1):
+        word = text.words[text.tokens[token].word]
+        if not (word.is_gap or word.is_stop):
+            length = _append_stem(text.spellings[word.stem_start : word.shape_start], spelled, length)
+    return length
+
+
+@helper
+def _spell_bag(index: Retrieval, bag: Record, spelled: np.ndarray) -> int:
+    length = 0
+    for position in range(MAX_BAG_TERMS):
+        if bag.terms[position] != MISSING:
+            length = _append_stem(_stem_of(index, bag.terms[position]), spelled, length)
+    return length
+
+
+@helper
+def _append_stem(stem: np.ndarray, spelled: np.ndarray, length: int) -> int:
+    for position in range(-1 if length else 0, len(stem)):
+        if length < len(spelled):
+            spelled[length], length = stem[position] if position >= 0 else ord(" "), length + 1
+    return length
+
+
+def spell_bag(index: Retrieval, bag: int) -> str:
+    """Its stems; nothing for a bag of too many, or for the folded spelling of a gene's name."""
+    terms = [term for own in index.bags["terms"][bag : bag + 1] for term in own if term != MISSING]
+    return " ".join(in_numpy(_stem_of)(index, term).tobytes().decode() for term in terms)
 
 
 @helper

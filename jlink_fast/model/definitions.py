@@ -5,6 +5,7 @@ The search has already weighed each short form with its long form. This makes th
 
 import numpy as np
 
+from jlink_fast.kinds.genes.index import Genes
 from jlink_fast.lattice.spans import Lattice
 from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.lexicon.matches import Findings
@@ -36,14 +37,25 @@ def _list_mentions(lattice: Lattice, chosen: np.ndarray, mentions: np.ndarray) -
 
 
 def obey_definitions(
-    text: Text, findings: Findings, lattice: Lattice, chosen: np.ndarray, mentions: np.ndarray
+    text: Text, findings: Findings, lattice: Lattice, genes: Genes, chosen: np.ndarray, mentions: np.ndarray
 ) -> np.ndarray:
     """The mentions, in order, with short forms added, changed or taken out."""
     uses = taken(findings.matches, np.flatnonzero(findings.matches["definition"] != MISSING))
     uses = taken(uses, np.lexsort((-uses["last"], uses["first"])))
     owners, added = np.full(len(text.tokens), MISSING, np.int32), np.empty(len(uses), MENTION)
-    is_kept, options = np.ones(len(mentions), np.bool_), taken(lattice.options, chosen)
-    count = _obey(text, findings.definitions, uses, lattice.spans, options, mentions, owners, is_kept, added)
+    is_kept = np.ones(len(mentions), np.bool_)
+    count = _obey(
+        text,
+        findings.definitions,
+        uses,
+        lattice,
+        genes,
+        chosen.astype(np.int64),
+        mentions,
+        owners,
+        is_kept,
+        added,
+    )
     kept, added = taken(mentions, np.flatnonzero(is_kept)), added[:count]
     return inserted(kept, np.searchsorted(kept["first"], added["first"], "right"), added)
 
@@ -53,8 +65,9 @@ def _obey(
     text: Text,
     definitions: np.ndarray,
     uses: np.ndarray,
-    spans: np.ndarray,
-    options: np.ndarray,
+    lattice: Lattice,
+    genes: Genes,
+    chosen: np.ndarray,
     mentions: np.ndarray,
     owners: np.ndarray,
     is_kept: np.ndarray,
@@ -62,8 +75,8 @@ def _obey(
 ) -> int:
     """Marks the mentions that a definition overrules, and lists those in their place. Returns how many.
 
-    `uses` are the matches of short forms, with the longest first of those that start together. `options` are
-    the mentions', and `owners` has room for the mention that covers each token.
+    `uses` are the matches of short forms, with the longest first of those that start together. `chosen` are
+    the mentions' options, and `owners` has room for the mention that covers each token.
     """
     for number, mention in enumerate(mentions):
         for token in range(mention.first, mention.last + 1):
@@ -83,12 +96,13 @@ def _obey(
         if meaning == _UNDECIDED:
             continue
         if meaning != _NO_ENTITY:
-            if own != MISSING and _is_of_another_species(spans, options[own], options[meaning]):
+            if own != MISSING and _is_of_another_species(lattice, genes, chosen[own], chosen[meaning]):
                 continue
             # "Total cholesterol (TC)" is no mention as a whole, so the weights decide whether "TC" is one.
             is_partial = mentions[meaning].first > definition.long_first
             if is_partial and own != MISSING and mentions[own].type == mentions[meaning].type:
-                if options[own].concept == options[meaning].concept or options[own].is_inherited:
+                option = lattice.options[chosen[own]]
+                if option.concept == lattice.options[chosen[meaning]].concept or option.is_inherited:
                     continue
             elif is_partial or (own == MISSING and may_be_a_word(text, definition, use)):
                 meaning = _NO_ENTITY
@@ -145,12 +159,11 @@ def _is_inside_more(text: Text, mentions: np.ndarray, owners: np.ndarray, use: R
 
 
 @helper
-def _is_of_another_species(spans: np.ndarray, own: Record, meant: Record) -> bool:
+def _is_of_another_species(lattice: Lattice, genes: Genes, short_option: int, long_option: int) -> bool:
     """Whether the short form is the same gene in a species that its own sentence names."""
-    is_orthologue = own.taxon > ANY_TAXON and meant.taxon > ANY_TAXON and own.human == meant.human
-    span = spans[own.span]
-    return (
-        is_orthologue
-        and own.species & span.sentence_species != 0
-        and span.sentence != spans[meant.span].sentence
-    )
+    own, meant = lattice.options[short_option], lattice.options[long_option]
+    here, there = lattice.gene_spans[own.span], lattice.gene_spans[meant.span]
+    if min(own.taxon, meant.taxon) <= ANY_TAXON or here.sentence == there.sentence:
+        return False
+    is_orthologue = genes.concepts[own.concept].human == genes.concepts[meant.concept].human
+    return is_orthologue and lattice.gene_options[short_option].species & here.in_sentence != 0

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from jlink_fast.kinds.name_table import NameTable
 from jlink_fast.kinds.variants.matching import spell_mentions
 from jlink_fast.lattice.options import NO_CONCEPT
 from jlink_fast.lattice.propose import propose
@@ -14,11 +15,10 @@ from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.lexicon.matches import Findings
 from jlink_fast.model.definitions import list_mentions, obey_definitions
 from jlink_fast.model.extents import extents_of
-from jlink_fast.model.grounding import Grounds, build_lattice, find_matches, scene_of
+from jlink_fast.model.grounding import Grounds, Recall, build_lattice, find_matches, scene_of
 from jlink_fast.model.mentions import EVIDENCE_NAMES, ROW, list_rows, weigh_evidence
 from jlink_fast.model.notes import WordNotes
 from jlink_fast.model.proposing import build_rows
-from jlink_fast.model.rare_senses import have_rare_senses
 from jlink_fast.model.unpruned import propose_all_with_candidates
 from jlink_fast.model.users_names import IS_TAUGHT, marks_of, users_bonuses, with_users_names
 from jlink_fast.model.weights import Parameters
@@ -28,8 +28,7 @@ from jlink_fast.runtime.records import taken
 from jlink_fast.search.explorers import MOVE, search
 from jlink_fast.search.graph import build_graph
 from jlink_fast.search.state import Graph, Scores, State, empty_state
-from jlink_fast.templates import describe_options, describe_spans
-from jlink_fast.templates.features import score
+from jlink_fast.templates import score_contexts
 from jlink_fast.text.batch import Batch, Reader
 from jlink_fast.text.tokenise import Text
 
@@ -74,11 +73,19 @@ class Engine:
     def find_mentions(self, batch: Batch, taxon: int = ANY_TAXON) -> Found:
         return self.report(batch, self.solve(batch, taxon))[0]
 
-    def solve(self, batch: Batch, taxon: int = ANY_TAXON) -> Solution:
+    def solve(self, batch: Batch, taxon: int = ANY_TAXON, names: NameTable | None = None) -> Solution:
+        """With an empty table of `names`, the lattice has the candidates of all its options."""
         text = self.text_of(batch)
         findings = find_matches(text, self.index.dictionary, batch.definitions)
         proposals = self.propose(text, findings, self.notes(batch).rows)
-        lattice = build_lattice(text, self.grounds, findings, proposals, taxon, batch)
+        lattice = build_lattice(
+            text,
+            self.grounds,
+            findings,
+            proposals,
+            taxon,
+            Recall(names or self.notes(batch).names, self.parameters.joint, batch),
+        )
         graph = build_graph(lattice, len(text.starts) - 1)
         return decide(lattice, graph, Scores(self.score(text, lattice), self._ties))._replace(
             findings=findings
@@ -102,10 +109,7 @@ class Engine:
 
     def score(self, text: Text, lattice: Lattice) -> np.ndarray:
         """Each option's score, without its ties."""
-        scene, weights = scene_of(text, self.grounds, lattice), self.parameters.joint
-        types, owners = lattice.spans["type"].copy(), lattice.options["span"].astype(np.int64)
-        of_spans = lattice.spans["odds"].astype(np.float64) + score(describe_spans, weights, types, scene)
-        scores = of_spans[owners] + score(describe_options, weights, types[owners], scene)
+        scores = score_contexts(scene_of(text, self.grounds, lattice), self.parameters.joint)
         return scores if self._users_names is None else scores + users_bonuses(lattice)
 
     def report(self, batch: Batch, solution: Solution) -> tuple[Found, np.ndarray]:
@@ -117,7 +121,9 @@ class Engine:
         chosen, scores = chosen[scores >= floors], scores[scores >= floors]
         mentions = list_mentions(lattice, chosen)
         if rules.methods.definitions_win and solution.findings and len(solution.findings.definitions):
-            mentions = obey_definitions(batch.text, solution.findings, lattice, chosen, mentions)
+            mentions = obey_definitions(
+                batch.text, solution.findings, lattice, self.grounds.genes, chosen, mentions
+            )
         chosen, scores = chosen[mentions["chosen"]], scores[mentions["chosen"]]
         extents = extents_of(batch, self.index, mentions)
         arguments = self.index.dictionary, self.grounds.genes, lattice, solution.scores.options, chosen
@@ -140,13 +146,12 @@ class Engine:
         """The least score with which each chosen option is reported."""
         dictionary, thresholds = self.index.dictionary, self.grounds.rules.thresholds
 
-        is_unlinked = (lattice.options["concept"][chosen] == NO_CONCEPT) & ~dictionary.types["is_variant"][
-            types
-        ]
+        options = taken(lattice.options, chosen)
+        is_unlinked = (options["concept"] == NO_CONCEPT) & ~dictionary.types["is_variant"][types]
         floors = np.where(is_unlinked, thresholds.min_unlinked_score, thresholds.min_linked_score)
-        floors[have_rare_senses(dictionary, thresholds, lattice, chosen)] = np.inf
+        floors[options["is_rare_sense"] & (options["other_texts"] == 0)] = np.inf
         if self._users_names is not None:  # calibration knows nothing of taught names, and may underrate them
-            marks = marks_of(self._users_names, lattice.spans["name"][lattice.options["span"][chosen]])
+            marks = marks_of(self._users_names, lattice.spans["name"][options["span"]])
             floors[marks[np.arange(len(types)), types] & IS_TAUGHT != 0] = 0
         return floors
 

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from jlink_fast.kinds.name_table import NameTable
 from jlink_fast.lattice.options import NO_CONCEPT, PARENT, WAY_NAMES
 from jlink_fast.lexicon.names import clean_names
+from jlink_fast.lexicon.retrieve import spell_bag
 from jlink_fast.model.added import AddedEngine
 from jlink_fast.model.definitions import list_mentions
 from jlink_fast.model.engine import Engine, Found, Solution
@@ -55,7 +57,7 @@ def explain_text(
     """The rows, and a record of `REASONS` for each."""
     if isinstance(engine, AddedEngine):
         return _explain_added(engine, batch, names_of)
-    solution = engine.solve(batch, taxon)
+    solution = engine.solve(batch, taxon, NameTable())
     found, chosen = engine.report(batch, solution)
     explainer = _Explainer(engine, batch, solution, types)
     rows = zip(chosen.tolist(), found.concepts.tolist(), strict=True)
@@ -168,14 +170,14 @@ class _Explainer:
         spans, names = self._solution.lattice.spans, names_of(concept)
         origin = spans["long_form"][option["span"]] if option["is_inherited"] else option["span"]
         keys = clean_names(pa.array(names), self._index.language).keys
+        bag = int(self._solution.lattice.candidates["bag"][option["candidate"]])
         fits = keys["name"] == spans["key"][origin]
-        if option["bag"] != MISSING and option["way"] != PARENT:
+        if bag != MISSING and option["way"] != PARENT:
             for field in ("bag", "folded", "folded_bag"):
-                fits |= find_all(self._index.bags.table, keys[field]) == option["bag"]
+                fits |= find_all(self._index.bags.table, keys[field]) == bag
         if fits.any():
             return names[fits.argmax()]
-        is_spelled = 0 <= option["bag"] < len(self._index.bag_spellings)
-        return self._index.bag_spellings[option["bag"]].as_py() if is_spelled else self._texts[origin]
+        return (bag != MISSING and spell_bag(self._index.retrieval, bag)) or self._texts[origin]
 
 
 def _by_template(sink: Listing, weights: WeightTable, types: np.ndarray) -> list[Counter[str]]:

@@ -41,7 +41,7 @@ def _measure_extents(
         prefetch_word(text, int64(spans[min(number + LOOKAHEAD // 2, len(spans) - 1)].first))
         start, end = int64(text.tokens[span.first].start), int64(text.tokens[span.last].end)
         kind = dictionary.types[span.type]
-        if not (kind.is_gene or kind.is_variant or kind.is_species or kind.is_cell_line):
+        if kind.is_plain:
             end += _is_charge(text, span)
         cleaned_size = end - start
         start = given_position(text.edits, start, boolean(False))

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from jlink_fast.kinds.name_table import NameTable
 from jlink_fast.lattice.options import EXACT, MAX_PARTS, NO_CONCEPT
 from jlink_fast.lattice.spans import Lattice
 from jlink_fast.lexicon.dictionary import ANY_TAXON, MAX_SPAN_WORDS, PREFERRED
 from jlink_fast.model.added import AddedEngine
 from jlink_fast.model.engine import Engine
-from jlink_fast.model.grounding import build_lattice, find_matches
+from jlink_fast.model.grounding import Recall, build_lattice, find_matches
 from jlink_fast.model.mentions import EVIDENCE_NAMES
 from jlink_fast.model.unpruned import even_proposals
 from jlink_fast.runtime.arrays import records
@@ -15,8 +16,8 @@ from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.text.batch import Batch
 from jlink_fast.text.tokenise import Text
 
-# These mean what they do in an OPTION.
-_OF_OPTION = {
+# These mean what they do in the lattice's candidates.
+_OF_CANDIDATE = {
     "way": np.int8,
     "origin_way": np.int8,
     "grade": np.int8,
@@ -35,7 +36,7 @@ CANDIDATE = np.dtype(
         ("log_share", np.float32),  # of the model's probability, among the name's candidates of the type
         ("log_linked", np.float32),  # of its probability that the name has any concept of the type
         ("prior", np.float32),  # the log-odds that a corpus annotates the name as the type
-        *_OF_OPTION.items(),
+        *_OF_CANDIDATE.items(),
     ]
 )
 _MIN_SHARPNESS = 0.2
@@ -78,7 +79,9 @@ def list_candidates(engine: Engine, text: Text, types: np.ndarray, taxon: int = 
     rules = engine.grounds.rules
     thresholds = rules.thresholds._replace(min_definitions_to_veto=0, min_indexed_to_veto=0)
     grounds = engine.grounds._replace(rules=rules._replace(thresholds=thresholds))
-    return build_lattice(text, grounds, findings, proposals, taxon)
+    return build_lattice(
+        text, grounds, findings, proposals, taxon, Recall(NameTable(), engine.parameters.joint)
+    )
 
 
 def _weigh(engine: Engine, text: Text, lattice: Lattice) -> np.ndarray:
@@ -99,7 +102,7 @@ def _weigh(engine: Engine, text: Text, lattice: Lattice) -> np.ndarray:
         log_linked=linked - total,
         name=spans["document"][own["span"]],
         **{field: spans[field][own["span"]] for field in ("type", "prior")},
-        **{field: own[field] for field in _OF_OPTION},
+        **{field: lattice.candidates[field][own["candidate"]] for field in _OF_CANDIDATE},
     )
     concepts, is_bundle = candidates["concepts"], own["bundle"] != MISSING
     concepts[:], concepts[:, 0] = NO_CONCEPT, own["concept"]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from jlink_fast.kinds.genes.index import Genes, species_bits
+from jlink_fast.kinds.genes.index import Genes
 from jlink_fast.kinds.genes.orthologues import same_gene
 from jlink_fast.lattice.options import MAX_PARTS, NO_CONCEPT, PREFIXED
-from jlink_fast.lattice.spans import NOT_DEFINED, Lattice
+from jlink_fast.lattice.spans import NOT_DEFINED, Lattice, species_bits
 from jlink_fast.lexicon.dictionary import Dictionary
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import FULL, helper, int64, kernel, record
@@ -80,7 +80,7 @@ def list_rows(
     count = 0
     for mention, number in enumerate(chosen):
         option = lattice.options[number]
-        span, first_row = lattice.spans[option.span], count
+        span, listed, first_row = lattice.spans[option.span], lattice.gene_spans[option.span].listed, count
         for part in range(1 if option.bundle == MISSING else MAX_PARTS):
             concept = option.concept if option.bundle == MISSING else lattice.bundles[option.bundle, part]
             if part and concept == NO_CONCEPT:
@@ -89,10 +89,10 @@ def list_rows(
                 return FULL
             rows[count].mention, rows[count].concept = mention, concept
             count += 1
-            if span.listed_species and concept != NO_CONCEPT:
+            if listed and concept != NO_CONCEPT:
                 for taxon in dictionary.taxa[1:]:
                     other = same_gene(genes, lattice, scores, span, option, int64(concept), int64(taxon))
-                    if other != NO_CONCEPT and species_bits(lattice.taxa, span, taxon) & span.listed_species:
+                    if other != NO_CONCEPT and species_bits(lattice.taxa, span, taxon) & listed:
                         rows[count].mention, rows[count].concept = mention, other
                         count += 1
         _sort_by_id(dictionary, rows, first_row, count)

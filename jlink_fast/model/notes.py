@@ -3,6 +3,7 @@
 import numpy as np
 
 from jlink_fast.kinds.genes.leaning import weigh_leanings
+from jlink_fast.kinds.name_table import NameTable
 from jlink_fast.lattice.topic import weigh_topic_words
 from jlink_fast.lexicon.dictionary import look_up_words
 from jlink_fast.model.grounding import Grounds
@@ -12,12 +13,14 @@ from jlink_fast.templates.word import describe_words
 from jlink_fast.text.tokenise import Text
 from jlink_fast.text.words import WordTable
 
+CACHED_NAMES = 170_000
 _SPARE_ROWS = 1 << 18  # for a batch's matches, and for the tokens that they cover
 
 
 class WordNotes:
     def __init__(self, grounds: Grounds, weights: Weights | None, table: WordTable) -> None:
         self._grounds, self._weights, self._table, self._known = grounds, weights, table, 0
+        self.names = NameTable(CACHED_NAMES)  # whose keys hold the numbers of words
         # The sum of each word's weights in the proposer, and then spare rows.
         self.rows = np.empty(
             (len(table.words) + _SPARE_ROWS, weights.rows.shape[1] if weights else 0), np.float32

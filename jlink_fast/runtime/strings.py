@@ -6,6 +6,7 @@ import pyarrow as pa
 from jlink_fast.runtime.instructions import load_eight
 from jlink_fast.runtime.jit import frozen, helper, int64, kernel
 
+MAX_COMPARED_BYTES = 128
 _EACH_BYTE = np.uint64(0x0101010101010101)
 
 
@@ -81,6 +82,26 @@ def count_characters(data: np.ndarray) -> int:
     for rest in range(position, len(data)):
         count -= data[rest] & 0xC0 == 0x80
     return count
+
+
+@helper
+def common_subsequence(one: np.ndarray, other: np.ndarray, masks: np.ndarray) -> int:
+    """The length of the longest, by the bit-parallel method of Hyyrö (2004) on two machine words.
+
+    `one` has up to MAX_COMPARED_BYTES. `masks` is [byte, word], and is all zeros before and after.
+    """
+    for position in range(len(one)):
+        masks[one[position], position >> 6] |= np.uint64(1) << np.uint64(position & 63)
+    low = high = ~np.uint64(0)
+    for byte in other:
+        in_low, in_high = low & masks[byte, 0], high & masks[byte, 1]
+        carry = np.uint64(low + in_low < low)
+        low, high = (low + in_low) | (low - in_low), (high + in_high + carry) | (high - in_high)
+    length = 0
+    for position in range(len(one)):
+        masks[one[position], position >> 6] = 0
+        length += int64(~(low if position < 64 else high) >> np.uint64(position & 63) & np.uint64(1))
+    return length
 
 
 @helper

@@ -1,11 +1,10 @@
 """Abbreviation: short capitals, and short and long forms that the document ties together."""
 
 from jlink_fast.lattice.options import NO_CONCEPT
-from jlink_fast.lattice.spans import NO_ODDS, NOT_DEFINED
+from jlink_fast.lattice.spans import NO_ODDS, NOT_DEFINED, odds_level
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Record, helper
 from jlink_fast.templates.features import Sink, emit
-from jlink_fast.templates.levels import odds_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, Template
 
@@ -21,9 +20,13 @@ MEANING = TEMPLATE.feature(
 
 
 @helper
-def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
+def describe_name(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
     if span.is_acronym:
         emit(sink, owner, ACRONYM, span.words, span.defined)
+
+
+@helper
+def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
     if span.defined != NOT_DEFINED:
         odds = 0 if span.long_form == MISSING else odds_level(scene.spans[span.long_form].odds)
         emit(sink, owner, SHORT_FORM, span.defined, odds, span.fits_definition)
@@ -32,8 +35,8 @@ def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
 
 
 @helper
-def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
-    if span.defined != NOT_DEFINED and option.concept != NO_CONCEPT:
-        emit(sink, owner, MEANING, span.defined, option.is_inherited, span.long_form != MISSING)
-    if option.fits_short_form:
-        emit(sink, owner, BOTH_FORMS, option.way, option.grade)
+def describe_candidate(sink: Sink, owner: int, scene: Scene, span: Record, candidate: Record) -> None:
+    if span.defined != NOT_DEFINED and candidate.concept != NO_CONCEPT:
+        emit(sink, owner, MEANING, span.defined, candidate.is_inherited, span.long_form != MISSING)
+    if candidate.fits_short_form:
+        emit(sink, owner, BOTH_FORMS, candidate.way, candidate.grade)

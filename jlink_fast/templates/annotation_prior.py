@@ -1,10 +1,10 @@
 """Annotation prior: the span's own tokens, and how the training documents annotate them."""
 
 from jlink_fast.lattice.options import NO_CONCEPT
+from jlink_fast.lexicon.levels import magnitude
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Record, helper, int64
 from jlink_fast.templates.features import Sink, emit, quote_tokens
-from jlink_fast.templates.levels import magnitude, name_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 
@@ -20,35 +20,46 @@ CONCEPT_DOCUMENTS = TEMPLATE.feature("way, documents with the concept", NUMBER, 
 
 
 @helper
-def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
+def describe_name(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
     first, last = int64(span.first), int64(span.last)
     emit(sink, owner, SPAN, quote_tokens(sink, scene.text, first, last))
-    emit(sink, owner, PRIOR, name_level(scene.dictionary, int64(span.name), int64(span.type)))
+    emit(sink, owner, PRIOR, span.level)
     for length in range(1, min(scene.longest_context, last - first) + 1):
         for start in range(first, last - length + 2):
             emit(sink, owner, N_GRAM, quote_tokens(sink, scene.text, start, start + length - 1))
 
 
 @helper
-def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
-    if option.concept == NO_CONCEPT:
+def describe_candidate(sink: Sink, owner: int, scene: Scene, span: Record, candidate: Record) -> None:
+    if candidate.concept == NO_CONCEPT:
         return
     is_outdone = False
-    for rival in scene.options[span.first_option : span.end_option]:
+    for rival in scene.candidates[candidate.first_rival : candidate.end_rival]:
         is_outdone |= (
-            rival.way == option.way and rival.taxon == option.taxon and rival.documents > option.documents
+            rival.way == candidate.way
+            and rival.taxon == candidate.taxon
+            and rival.documents > candidate.documents
         )
-    if option.bundle != MISSING:
-        emit(sink, owner, LINK_DOCUMENTS, option.way, min(magnitude(int64(option.documents)), 3), is_outdone)
+    if candidate.bundle != MISSING:
+        emit(
+            sink,
+            owner,
+            LINK_DOCUMENTS,
+            candidate.way,
+            min(magnitude(int64(candidate.documents)), 3),
+            is_outdone,
+        )
         return
     text, first, last = scene.text, int64(span.first), int64(span.last)
-    concept = scene.dictionary.concepts[option.concept].key
+    concept = scene.dictionary.concepts[candidate.concept].key
     emit(sink, owner, CONCEPT, concept)
     emit(sink, owner, SPAN_AS_CONCEPT, quote_tokens(sink, text, first, last), concept)
     for token in range(first, last + 1 if last > first else first):
         word = text.words[text.tokens[token].word]
         if not (word.is_gap or word.is_stop):
             emit(sink, owner, WORD_OF_CONCEPT, quote_tokens(sink, text, token, token), concept)
-    emit(sink, owner, LINK_DOCUMENTS, option.way, min(magnitude(int64(option.documents)), 3), is_outdone)
-    documents = int64(scene.dictionary.concept_counts[option.concept])
-    emit(sink, owner, CONCEPT_DOCUMENTS, option.way, min(magnitude(documents), 5))
+    emit(
+        sink, owner, LINK_DOCUMENTS, candidate.way, min(magnitude(int64(candidate.documents)), 3), is_outdone
+    )
+    documents = int64(scene.dictionary.concept_counts[candidate.concept])
+    emit(sink, owner, CONCEPT_DOCUMENTS, candidate.way, min(magnitude(documents), 5))

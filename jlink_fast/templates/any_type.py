@@ -3,9 +3,9 @@
 import numpy as np
 
 from jlink_fast.lexicon.dictionary import SEEN, Terms
+from jlink_fast.lexicon.levels import magnitude
 from jlink_fast.runtime.jit import kernel
 from jlink_fast.templates.features import Sink, close, emit
-from jlink_fast.templates.levels import magnitude
 from jlink_fast.templates.template import NUMBER, Template
 from jlink_fast.text.keys import is_acronym, read_run
 from jlink_fast.text.tokenise import Text, is_empty_gap

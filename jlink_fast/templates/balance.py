@@ -11,7 +11,7 @@ UNLINKED = TEMPLATE.feature("an unlinked mention")
 
 
 @helper
-def describe_option(sink: Sink, owner: int, option: Record) -> None:
+def describe_candidate(sink: Sink, owner: int, candidate: Record) -> None:
     emit(sink, owner, MENTION)
-    if option.concept == NO_CONCEPT:
+    if candidate.concept == NO_CONCEPT:
         emit(sink, owner, UNLINKED)

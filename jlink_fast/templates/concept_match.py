@@ -1,11 +1,11 @@
 """Concept match: how well a concept fits the span, beyond the way that it was found."""
 
-from jlink_fast.lattice.options import NAMESAKE, NO_CONCEPT, PARENT, PREFIXED, SPLIT, SWAPPED
+from jlink_fast.lattice.options import NAMESAKE, NO_CONCEPT, PARENT, PREFIXED, SPLIT, SWAPPED, has_one_concept
 from jlink_fast.lexicon.dictionary import CORPUS_ONLY
+from jlink_fast.lexicon.levels import magnitude
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Record, helper, int64, is_either
 from jlink_fast.templates.features import Sink, emit, quote_tokens
-from jlink_fast.templates.levels import magnitude
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 
@@ -32,47 +32,52 @@ ELSEWHERE = TEMPLATE.feature("way, other texts that name it, relative", NUMBER, 
 
 
 @helper
-def _count_kin(scene: Scene, span: Record, option: Record) -> tuple[int, int]:
+def _count_kin(scene: Scene, candidate: Record) -> tuple[int, int]:
     """ "Gastrointestinal bleeding" finds two parents by a word each, and their child by both."""
-    own, parents, children = scene.dictionary.concepts[option.concept], 0, 0
-    for rival in scene.options[span.first_option : span.end_option]:
-        if rival.counter != MISSING and rival.way != PARENT:
+    own, parents, children = scene.dictionary.concepts[candidate.concept], 0, 0
+    for rival in scene.candidates[candidate.first_rival : candidate.end_rival]:
+        if has_one_concept(rival) and rival.way != PARENT:
             other = scene.dictionary.concepts[rival.concept]
             parents += is_either(rival.concept, own.parent, own.other_parent)
-            children += is_either(option.concept, other.parent, other.other_parent)
+            children += is_either(candidate.concept, other.parent, other.other_parent)
     return parents, children
 
 
 @helper
-def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
-    if span.has_clean_split:
-        emit(sink, owner, CLEAN_SPLIT, option.way == SPLIT)
-    if option.concept == NO_CONCEPT:
+def describe_candidate(sink: Sink, owner: int, scene: Scene, span: Record, candidate: Record) -> None:
+    if candidate.has_clean_split:
+        emit(sink, owner, CLEAN_SPLIT, candidate.way == SPLIT)
+    if candidate.concept == NO_CONCEPT:
         return
-    if option.bundle != MISSING:
-        if option.way == SPLIT:
-            emit(sink, owner, SPLIT_PARTS, min(option.split_shortfall, 4), option.shared_words)
+    if candidate.bundle != MISSING:
+        if candidate.way == SPLIT:
+            emit(sink, owner, SPLIT_PARTS, min(candidate.split_shortfall, 4), candidate.shared_words)
         return
-    concept, last = scene.dictionary.concepts[option.concept], int64(span.last)
-    emit(sink, owner, VOTES, option.way, magnitude(int64(option.votes)), option.is_inherited)
-    emit(sink, owner, SYNONYMS, option.way, magnitude(int64(concept.names)))
+    concept, last = scene.dictionary.concepts[candidate.concept], int64(span.last)
+    emit(sink, owner, VOTES, candidate.way, magnitude(int64(candidate.votes)), candidate.is_inherited)
+    emit(sink, owner, SYNONYMS, candidate.way, magnitude(int64(concept.names)))
     emit(sink, owner, BRANCH, concept.branch_key)
-    emit(sink, owner, SIZE, option.way, min(span.words, 3), min(span.letters, 6))
-    emit(sink, owner, ELSEWHERE, option.way, option.other_texts, option.relative)
-    if option.rivals and not option.taxon:
-        parents, children = _count_kin(scene, span, option)
-        emit(sink, owner, KIN, option.way, parents, min(children, 2))
-    if option.misfit or option.way > PREFIXED:
+    emit(sink, owner, SIZE, candidate.way, min(span.words, 3), min(span.letters, 6))
+    if candidate.rivals and not candidate.taxon:
+        parents, children = _count_kin(scene, candidate)
+        emit(sink, owner, KIN, candidate.way, parents, min(children, 2))
+    if candidate.misfit or candidate.way > PREFIXED:
         is_plural = scene.text.words[scene.text.tokens[last].word].is_plural
-        emit(sink, owner, NUMBER_FIT, option.way, is_plural, option.added_kind)
-    if option.way <= PREFIXED and span.letters <= 6 and option.grade != CORPUS_ONLY:
-        emit(sink, owner, CASE_FIT, option.has_other_case, span.is_acronym, min(span.letters, 4))
-    if span.has_bundle:
-        emit(sink, owner, COMPOUND, option.way)
-    if option.way == NAMESAKE:
-        emit(sink, owner, NAMESAKE_OF, option.origin_way)
-    if option.way >= SWAPPED:
-        emit(sink, owner, UNPAIRED, option.way, option.dropped_kind, option.added_kind)
+        emit(sink, owner, NUMBER_FIT, candidate.way, is_plural, candidate.added_kind)
+    if candidate.way <= PREFIXED and span.letters <= 6 and candidate.grade != CORPUS_ONLY:
+        emit(sink, owner, CASE_FIT, candidate.has_other_case, span.is_acronym, min(span.letters, 4))
+    if candidate.has_bundle:
+        emit(sink, owner, COMPOUND, candidate.way)
+    if candidate.way == NAMESAKE:
+        emit(sink, owner, NAMESAKE_OF, candidate.origin_way)
+    if candidate.way >= SWAPPED:
+        emit(sink, owner, UNPAIRED, candidate.way, candidate.dropped_kind, candidate.added_kind)
         emit(sink, owner, HEAD_OF_BRANCH, quote_tokens(sink, scene.text, last, last), concept.branch_key)
-    for level in range(12, int(20 * option.ratio) + 1, 2):
+    for level in range(12, int(20 * candidate.ratio) + 1, 2):
         emit(sink, owner, RATIO, level)
+
+
+@helper
+def describe_option(sink: Sink, owner: int, option: Record) -> None:
+    if option.counter != MISSING:
+        emit(sink, owner, ELSEWHERE, option.way, option.other_texts, option.relative)

@@ -136,7 +136,7 @@ def score(
     """
     scores = np.zeros(len(types), np.float32)
     queue = np.empty(_QUEUE_SIZE, FEATURE), np.empty(_QUEUE_SIZE, np.uint32), np.zeros(1, np.int64)
-    describe(*arguments, Scoring(*table, np.array(types, np.int32), scores, *queue))
+    describe(*arguments, Scoring(*table, types.astype(np.int32, copy=False), scores, *queue))
     return scores
 
 

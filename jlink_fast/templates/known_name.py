@@ -4,13 +4,13 @@ import numpy as np
 
 from jlink_fast.lattice.propose import FIRST, INSIDE, LAST, ONLY
 from jlink_fast.lexicon.dictionary import Dictionary, Terms, is_known_as, is_listed_in_case, prefetch_name
+from jlink_fast.lexicon.levels import name_level, prior_level
 from jlink_fast.lexicon.matches import Findings
 from jlink_fast.runtime.hashing import MISSING, ZERO, empty_table, find_or_add, pair_key
 from jlink_fast.runtime.instructions import LOOKAHEAD, prefetch
 from jlink_fast.runtime.jit import Key, Record, helper, int64, kernel, record, subroutine
 from jlink_fast.templates import usage, variant_form
 from jlink_fast.templates.features import Sink, emit, quote_tokens
-from jlink_fast.templates.levels import name_level, prior_level
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 from jlink_fast.text.keys import is_acronym, read_run, written_form
 from jlink_fast.text.tokenise import Text, prefetch_token, prefetch_word

@@ -1,7 +1,6 @@
 """Markov logic's formulae that need no knowledge: L.1, saliency (S.1) and aliases in brackets."""
 
-from jlink_fast.lattice.options import PREFIXED
-from jlink_fast.runtime.hashing import MISSING
+from jlink_fast.lattice.options import PREFIXED, has_one_concept
 from jlink_fast.runtime.jit import Record, helper
 from jlink_fast.templates.features import Sink, emit
 from jlink_fast.templates.template import NUMBER, Template
@@ -15,8 +14,12 @@ IN_BRACKETS = BRACKETED_ALIAS.feature("the one candidate in the brackets, inexac
 
 
 @helper
+def describe_candidate(sink: Sink, owner: int, candidate: Record) -> None:
+    if has_one_concept(candidate):
+        emit(sink, owner, RIVALS, min(candidate.rivals, 3), candidate.way > PREFIXED)
+
+
+@helper
 def describe_option(sink: Sink, owner: int, option: Record) -> None:
-    if option.counter != MISSING:
-        emit(sink, owner, RIVALS, min(option.rivals, 3), option.way > PREFIXED)
-        if option.is_bracketed_alias:
-            emit(sink, owner, IN_BRACKETS, option.way > PREFIXED)
+    if option.is_bracketed_alias:
+        emit(sink, owner, IN_BRACKETS, option.way > PREFIXED)

@@ -6,11 +6,11 @@ suffix and shape stand in for its part of speech, and the blacklist is what the 
 
 from jlink_fast.lattice.options import SWAPPED
 from jlink_fast.lexicon.dictionary import FAMILY, name_row
+from jlink_fast.lexicon.levels import unsuitable_level
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Key, Record, helper, int64, subroutine
 from jlink_fast.templates.features import Sink, emit, quote_spelling, quote_tokens
-from jlink_fast.templates.levels import unsuitable_level
-from jlink_fast.templates.scene import Scene
+from jlink_fast.templates.scene import Scene, first_concept
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 from jlink_fast.text.language import COLLECTIVE, FIRST_SPECIES
 
@@ -48,22 +48,12 @@ def _word_level(scene: Scene, word: Record, entity_type: int) -> int:
 
 
 @subroutine
-def describe_unlinked(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
+def describe_candidate(sink: Sink, owner: int, scene: Scene, span: Record, unlinked: Record) -> None:
     text, first, last, kind = scene.text, int64(span.first), int64(span.last), int64(span.type)
     first_word, last_word = text.words[text.tokens[first].word], text.words[text.tokens[last].word]
     emit(sink, owner, NAME, quote_tokens(sink, text, first, last))
     emit(sink, owner, FIRST_WORD, quote_tokens(sink, text, first, first))
     emit(sink, owner, LAST_WORD, quote_tokens(sink, text, last, last))
-    for distance in range(1, 3):
-        emit(sink, owner, WORD_BEFORE, quote_tokens(sink, text, first - distance, first - distance), distance)
-        emit(sink, owner, WORD_AFTER, quote_tokens(sink, text, last + distance, last + distance), distance)
-    if text.words[text.tokens[last + 1].word].is_plural:
-        emit(sink, owner, PLURAL_AFTER)
-    for token in range(last + 1, last + 3):
-        if text.words[text.tokens[token].word].stem_lists & COLLECTIVE:
-            emit(sink, owner, COLLECTIVE_AFTER, token - last)
-    if first_word.cue >= FIRST_SPECIES or span.near_species:
-        emit(sink, owner, SPECIES_TERM)
     emit(sink, owner, FORM, span.is_acronym, last_word.is_plural, last_word.is_code)
     emit(sink, owner, SHAPES, _shape(sink, scene, first_word), _shape(sink, scene, last_word))
     suffix = last_word.stem_start - 3
@@ -77,14 +67,29 @@ def describe_unlinked(sink: Sink, owner: int, scene: Scene, span: Record) -> Non
         word = text.words[text.tokens[token].word]
         if not word.is_gap:
             emit(sink, owner, BLACKLISTED_WORD, _word_level(scene, word, kind), token == last, first == last)
-    emit(sink, owner, MEMBERS, span.members, last_word.is_code)
-    best = scene.options[min(span.first_option + 1, span.end_option - 1)]
+    emit(sink, owner, MEMBERS, unlinked.members, last_word.is_code)
+    best = first_concept(scene, unlinked)
     emit(sink, owner, BEST, min(best.way, SWAPPED), best.grade, last_word.is_code)
     emit(sink, owner, CANDIDATES, min(best.way, SWAPPED), min(best.rivals, 3), span.letters > 8)
-    if span.is_generic:
-        emit(sink, owner, MORE_SPECIFIC)
     if span.long_form != MISSING:
         head = int64(scene.spans[span.long_form].last)
         word = text.words[text.tokens[head].word]
         emit(sink, owner, LONG_FORM, quote_tokens(sink, text, head, head))
         emit(sink, owner, LONG_FORM_KIND, word.is_plural, _word_level(scene, word, kind))
+
+
+@helper
+def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, unlinked: Record) -> None:
+    text, first, last = scene.text, int64(span.first), int64(span.last)
+    for distance in range(1, 3):
+        emit(sink, owner, WORD_BEFORE, quote_tokens(sink, text, first - distance, first - distance), distance)
+        emit(sink, owner, WORD_AFTER, quote_tokens(sink, text, last + distance, last + distance), distance)
+    if text.words[text.tokens[last + 1].word].is_plural:
+        emit(sink, owner, PLURAL_AFTER)
+    for token in range(last + 1, last + 3):
+        if text.words[text.tokens[token].word].stem_lists & COLLECTIVE:
+            emit(sink, owner, COLLECTIVE_AFTER, token - last)
+    if text.words[text.tokens[first].word].cue >= FIRST_SPECIES or scene.gene_spans[unlinked.span].near:
+        emit(sink, owner, SPECIES_TERM)
+    if span.is_generic:
+        emit(sink, owner, MORE_SPECIFIC)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kinds.genes.index import Genes
-from jlink_fast.lexicon.dictionary import Dictionary, Terms, name_row, prefetch_name
+from jlink_fast.lexicon.dictionary import Dictionary, Terms, prefetch_name
 from jlink_fast.runtime.instructions import LOOKAHEAD, prefetch
-from jlink_fast.runtime.jit import helper, int64
+from jlink_fast.runtime.jit import Record, helper, int64
 from jlink_fast.runtime.references import by_reference
 from jlink_fast.text.tokenise import Text, prefetch_token, prefetch_word
 
@@ -20,6 +20,9 @@ class Scene(NamedTuple):
     genes: Genes
     spans: np.ndarray
     options: np.ndarray
+    candidates: np.ndarray
+    gene_spans: np.ndarray
+    gene_options: np.ndarray
     longest_context: int  # longer n-grams are not looked at, as the model has no weights for them
 
 
@@ -28,7 +31,6 @@ def prefetch_span(scene: Scene, number: int) -> None:
     """Prefetches what the templates will read of the next few spans."""
     final = len(scene.spans) - 1
     far, near = scene.spans[min(number + 4, final)], scene.spans[min(number + 2, final)]
-    prefetch_name(scene.dictionary, int64(near.name))
     _prefetch_pair(scene, far.first - 1, near.first - 1, int64(near.type))
     _prefetch_pair(scene, int64(far.last), int64(near.last), int64(near.type))
     farthest = scene.spans[min(number + 10, final)]
@@ -52,18 +54,23 @@ def _prefetch_pair(scene: Scene, far: int, near: int, entity_type: int) -> None:
 
 
 @helper
-def prefetch_option(scene: Scene, number: int) -> None:
-    option, dictionary = scene.options[min(number + LOOKAHEAD // 2, len(scene.options) - 1)], scene.dictionary
-    span = scene.spans[option.span]
-    prefetch(dictionary.concepts, int64(option.concept))
-    prefetch(dictionary.concept_counts, int64(option.concept))
-    prefetch(dictionary.name_usage, name_row(dictionary, int64(span.name)) * dictionary.name_usage.shape[1])
-    prefetch(scene.genes.concepts, option.concept * (option.taxon > 0))
-    prefetch(dictionary.concepts, int64(option.human))
-    prefetch(dictionary.concept_counts, int64(option.human))
+def prefetch_candidate(scene: Scene, number: int) -> None:
+    final, dictionary = len(scene.candidates) - 1, scene.dictionary
+    prefetch(scene.spans, int64(scene.candidates[min(number + 2 * LOOKAHEAD, final)].span))
+    prefetch_token(
+        scene.text, int64(scene.spans[scene.candidates[min(number + LOOKAHEAD, final)].span].first)
+    )
+    candidate = scene.candidates[min(number + LOOKAHEAD // 2, final)]
+    span = scene.spans[candidate.span]
+    prefetch(dictionary.concepts, int64(candidate.concept))
+    prefetch(dictionary.concept_counts, int64(candidate.concept))
+    prefetch(scene.genes.concepts, candidate.concept * (candidate.taxon > 0))
+    prefetch_name(dictionary, int64(span.name))
     prefetch_word(scene.text, int64(span.first))
     prefetch_word(scene.text, int64(span.last))
-    farthest = scene.spans[min(option.span + 4, len(scene.spans) - 1)]
-    prefetch_token(scene.text, int64(farthest.first))
-    prefetch_token(scene.text, int64(farthest.last))
-    prefetch(scene.spans, option.span + 8)
+
+
+@helper
+def first_concept(scene: Scene, candidate: Record) -> Record:
+    """The name's first candidate after that of no concept; or that one, if it is alone."""
+    return scene.candidates[min(candidate.first_rival + 1, candidate.end_rival - 1)]

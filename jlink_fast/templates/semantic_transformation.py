@@ -1,9 +1,9 @@
 """Semantic transformation: the token that was swapped, dropped or added to reach a name."""
 
 from jlink_fast.lattice.options import RETRIEVED, SWAPPED
+from jlink_fast.lexicon.levels import magnitude
 from jlink_fast.runtime.jit import Record, helper, int64
 from jlink_fast.templates.features import Sink, emit
-from jlink_fast.templates.levels import magnitude
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 
@@ -16,13 +16,13 @@ ADDED = TEMPLATE.feature("added", TEXT)
 
 
 @helper
-def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
-    if option.way == SWAPPED:
-        emit(sink, owner, SWAP, option.dropped, option.added)
-        emit(sink, owner, SWAP_CONCEPTS, magnitude(int64(option.swap_concepts)))
-    elif option.way == RETRIEVED:
-        emit(sink, owner, CHANGE, option.dropped != 0, option.added != 0, min(span.words, 3))
-        if option.dropped:
-            emit(sink, owner, DROPPED, option.dropped)
-        if option.added:
-            emit(sink, owner, ADDED, option.added)
+def describe_candidate(sink: Sink, owner: int, scene: Scene, span: Record, candidate: Record) -> None:
+    if candidate.way == SWAPPED:
+        emit(sink, owner, SWAP, candidate.dropped, candidate.added)
+        emit(sink, owner, SWAP_CONCEPTS, magnitude(int64(candidate.swap_concepts)))
+    elif candidate.way == RETRIEVED:
+        emit(sink, owner, CHANGE, candidate.dropped != 0, candidate.added != 0, min(span.words, 3))
+        if candidate.dropped:
+            emit(sink, owner, DROPPED, candidate.dropped)
+        if candidate.added:
+            emit(sink, owner, ADDED, candidate.added)

@@ -1,9 +1,10 @@
 """Span edges: the words at its ends and next to them, and whether it is part of a longer mention."""
 
+from jlink_fast.lattice.spans import odds_level
+from jlink_fast.lexicon.levels import prior_level
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Record, helper, int64
 from jlink_fast.templates.features import Sink, emit
-from jlink_fast.templates.levels import name_level, odds_level, prior_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, Template
 from jlink_fast.text.spelling import MAX_ACRONYM_LETTERS
@@ -47,11 +48,16 @@ def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
         emit(sink, owner, GENERIC, min(span.words, 3))
     emit(sink, owner, LEFT_EDGE, _share(scene, first - 1, kind), _share(scene, first, kind), first == last)
     emit(sink, owner, RIGHT_EDGE, _share(scene, last + 1, kind), _share(scene, last, kind), first == last)
+    is_known = span.level > 0
+    emit(sink, owner, ODDS, odds_level(span.odds), min(span.words, 3), is_known)
+
+
+@helper
+def describe_name(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
+    first, last = int64(span.first), int64(span.last)
     if span.letters <= MAX_ACRONYM_LETTERS and span.words > 1:
         # Names match without their separators, so "A-D-A" reads as "ADA", and the date "Oct 8" as "Oct8".
         spaces, word = 2 * (span.words - 1) - (last - first), scene.text.words[scene.text.tokens[first].word]
         emit(
             sink, owner, PIECES, min(span.words, 3), spaces > 0, min(word.letters, 2) + 3 * word.all_capitals
         )
-    is_known = name_level(scene.dictionary, int64(span.name), kind) > 0
-    emit(sink, owner, ODDS, odds_level(span.odds), min(span.words, 3), is_known)

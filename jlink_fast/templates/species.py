@@ -27,10 +27,10 @@ UNKNOWN = TEMPLATE.feature(
 
 
 @helper
-def _nearness(span: Record, species: int) -> int:
-    if span.near_species & species:
+def _nearness(named: Record, species: int) -> int:
+    if named.near & species:
         return 3
-    return 2 if span.sentence_species & species else 1 if span.document_species & species else 0
+    return 2 if named.in_sentence & species else 1 if named.document & species else 0
 
 
 @helper
@@ -54,40 +54,40 @@ def _taxon_class(scene: Scene, option: Record) -> int:
 
 
 @helper
-def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
-    known = int64(span.known_species)
+def describe_candidate(sink: Sink, owner: int, scene: Scene, span: Record, candidate: Record) -> None:
+    if candidate.concept == NO_CONCEPT:
+        return
+    taxon, case, named = _taxon_class(scene, candidate), _case(scene, span), scene.gene_spans[candidate.span]
+    emit(sink, owner, TAXON, taxon, named.document & named.known != 0)
+    emit(sink, owner, CASE, taxon, case, min(candidate.way, NAMESAKE + 1))
+    start = int64(scene.text.words[scene.text.tokens[span.first].word].cleaned_start)
+    if (case == 4 or candidate.way == PREFIXED) and scene.text.spellings[start] < 0x80:
+        emit(sink, owner, PREFIX, taxon, quote_spelling(sink, scene.text, start, start + 1))
+
+
+@helper
+def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record, own: int) -> None:
+    """`own` is the option's species, as a set."""
+    named, case = scene.gene_spans[option.span], _case(scene, span)
+    known = int64(named.known)
     if option.concept == NO_CONCEPT:
         if option.way == FOREIGN:
-            is_main = span.main_species & ~known != 0
-            emit(sink, owner, UNKNOWN, _nearness(span, ~known), _nearness(span, known), is_main)
             emit(
                 sink,
                 owner,
-                UNKNOWN_SUBJECT,
-                _nearness(span, ~known & span.subject_species),
-                _case(scene, span),
+                UNKNOWN,
+                _nearness(named, ~known),
+                _nearness(named, known),
+                named.main & ~known != 0,
             )
+            emit(sink, owner, UNKNOWN_SUBJECT, _nearness(named, ~known & named.subjects), case)
         return
-    own = int64(option.species)
-    others, case = known & ~own, _case(scene, span)
-    emit(sink, owner, EVIDENCE, _nearness(span, own), _nearness(span, others))
-    taxon = _taxon_class(scene, option)
-    emit(sink, owner, TAXON, taxon, span.document_species & known != 0)
-    emit(sink, owner, MAIN, span.main_species & own != 0, span.main_species & others != 0)
-    emit(
-        sink,
-        owner,
-        DOCUMENT_CASE,
-        taxon,
-        span.rodent_case,
-        (span.document_species & own != 0) + 2 * (span.document_species & others != 0),
-    )
-    emit(sink, owner, NAMED, taxon, _nearness(span, own), _nearness(span, others & span.subject_species))
-    emit(sink, owner, NAMED_IN_CASE, _nearness(span, own) > 0, option.taxon, case)
-    is_open = (span.document_species & own != 0) == (span.document_species & others != 0)
-    for level in range(span.leaning + 1):
-        emit(sink, owner, LEANING, taxon, level, is_open)
-    emit(sink, owner, CASE, taxon, case, min(option.way, NAMESAKE + 1))
-    start = int64(scene.text.words[scene.text.tokens[span.first].word].cleaned_start)
-    if (case == 4 or option.way == PREFIXED) and scene.text.spellings[start] < 0x80:
-        emit(sink, owner, PREFIX, taxon, quote_spelling(sink, scene.text, start, start + 1))
+    others, taxon, nearness = known & ~own, _taxon_class(scene, option), _nearness(named, own)
+    has_own, has_other = named.document & own != 0, named.document & others != 0
+    emit(sink, owner, EVIDENCE, nearness, _nearness(named, others))
+    emit(sink, owner, MAIN, named.main & own != 0, named.main & others != 0)
+    emit(sink, owner, DOCUMENT_CASE, taxon, named.rodent_case, has_own + 2 * has_other)
+    emit(sink, owner, NAMED, taxon, nearness, _nearness(named, others & named.subjects))
+    emit(sink, owner, NAMED_IN_CASE, nearness > 0, option.taxon, case)
+    for level in range(named.leaning + 1):
+        emit(sink, owner, LEANING, taxon, level, has_own == has_other)

@@ -12,7 +12,7 @@ UNMATCHED = TEMPLATE.feature("unmatched brackets: closing, opening", NUMBER, NUM
 
 
 @helper
-def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
+def describe_name(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
     for words in range(1, span.words + 1):
         emit(sink, owner, AT_LEAST, words)
     closed, opened = count_unmatched(scene.text, span)

@@ -19,10 +19,10 @@ from jlink_fast.lexicon.dictionary import (
     name_of,
     name_row,
 )
+from jlink_fast.lexicon.levels import magnitude, share_level
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Record, helper, int64, subroutine
 from jlink_fast.templates.features import Sink, emit
-from jlink_fast.templates.levels import magnitude, name_level, share_level
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 from jlink_fast.text.tokenise import Text
@@ -174,12 +174,16 @@ def describe_match(
 
 @helper
 def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
-    dictionary, kind = scene.dictionary, int64(span.type)
-    row, level = name_row(dictionary, int64(span.name)), name_level(dictionary, int64(span.name), kind)
-    usage = dictionary.name_usage[row]
     for bound in range(span.topic + 1, MAX_TOPIC - 1):
-        emit(sink, owner, TOPIC, bound, level // 100)
-        emit(sink, owner, TOPIC_OF_SHORT, bound, span.is_acronym, min(level % 10, 4) // 2)
+        emit(sink, owner, TOPIC, bound, span.level // 100)
+        emit(sink, owner, TOPIC_OF_SHORT, bound, span.is_acronym, min(span.level % 10, 4) // 2)
+
+
+@helper
+def describe_name(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
+    dictionary, kind, level = scene.dictionary, int64(span.type), span.level
+    row = name_row(dictionary, int64(span.name))
+    usage = dictionary.name_usage[row]
     emit(
         sink,
         owner,
@@ -203,13 +207,13 @@ def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
 
 
 @helper
-def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: Record) -> None:
+def describe_candidate(sink: Sink, owner: int, scene: Scene, span: Record, candidate: Record) -> None:
     usage = scene.dictionary.name_usage[name_row(scene.dictionary, int64(span.name))]
-    if usage[DEFINED] and option.concept != NO_CONCEPT:
+    if usage[DEFINED] and candidate.concept != NO_CONCEPT:
         share = 10 * min(_frequency(usage[DEFINED]), 2) + share_level(
-            int64(option.meant), int64(usage[DEFINED])
+            int64(candidate.meant), int64(usage[DEFINED])
         )
-        emit(sink, owner, USUAL_MEANING, share, option.is_inherited, span.defined)
-    if option.way > NAMESAKE:
+        emit(sink, owner, USUAL_MEANING, share, candidate.is_inherited, span.defined)
+    if candidate.way > NAMESAKE:
         ordinary = _ordinariness(scene.text, int64(span.first), int64(span.last))
-        emit(sink, owner, COMMON_NAME, option.way, min(_frequency(usage[HELD]), 3), ordinary)
+        emit(sink, owner, COMMON_NAME, candidate.way, min(_frequency(usage[HELD]), 3), ordinary)

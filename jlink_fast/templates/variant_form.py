@@ -4,6 +4,7 @@ from jlink_fast.runtime.jit import Record, helper
 from jlink_fast.templates.features import Sink, emit
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, Template
+from jlink_fast.text.tokenise import is_empty_gap
 
 TEMPLATE = Template("variant_form", 1)
 COVERED = TEMPLATE.feature("place in the longest match, form", NUMBER, NUMBER)
@@ -15,7 +16,6 @@ SPAN_TOPIC = TEMPLATE.feature("form, topic", NUMBER, NUMBER)
 @helper
 def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
     if span.form or scene.dictionary.types[span.type].is_variant:
-        before, after = scene.text.tokens[span.first - 1], scene.text.tokens[span.last + 1]
-        is_joined_left = before.word != 0 and before.start == before.end
-        emit(sink, owner, SPAN, span.form, is_joined_left, after.word != 0 and after.start == after.end)
+        joined = is_empty_gap(scene.text, span.first - 1), is_empty_gap(scene.text, span.last + 1)
+        emit(sink, owner, SPAN, span.form, joined[0], joined[1])
         emit(sink, owner, SPAN_TOPIC, span.form, span.topic // 3)

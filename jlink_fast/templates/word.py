@@ -3,11 +3,11 @@
 import numpy as np
 
 from jlink_fast.lexicon.dictionary import SEEN, UNSUITABLE, Dictionary, Terms
+from jlink_fast.lexicon.levels import magnitude, prior_level, share_level, unsuitable_level
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Key, Record, helper, int64, kernel
 from jlink_fast.templates import usage
 from jlink_fast.templates.features import Sink, emit, quote_spelling
-from jlink_fast.templates.levels import magnitude, prior_level, share_level, unsuitable_level
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 from jlink_fast.text.spelling import MAX_ACRONYM_LETTERS
 from jlink_fast.text.tokenise import Text

@@ -63,7 +63,7 @@ def describe_lattice(
     scene = scene_of(text, grounds, lattice)
     return JointExample(
         document,
-        lattice,
+        lattice._replace(candidates=lattice.candidates[:0].copy()),  # the features say all that they did
         judge(lattice, document, grounds.lexicon.dictionary.concepts["taxon"]),
         numbering.describe(describe_spans, len(lattice.spans), text, scene),
         numbering.describe(describe_options, len(lattice.options), text, scene),

@@ -37,15 +37,18 @@ def judge(lattice: Lattice, document: GoldDocument, taxa: np.ndarray) -> Verdict
     )
     for mention in document.mentions:
         low, high = np.searchsorted(firsts, [mention.first - 2 * MAX_SPAN_WORDS, mention.last + 1])
-        for span in spans[low:high][(lasts[low:high] >= mention.first) & (types[low:high] == mention.type)]:
-            _judge_span(lattice, span, mention, document.links[mention.type], taxa, verdicts)
+        for number in low + np.flatnonzero(
+            (lasts[low:high] >= mention.first) & (types[low:high] == mention.type)
+        ):
+            _judge_span(lattice, number, mention, document.links[mention.type], taxa, verdicts)
     return verdicts
 
 
 def _judge_span(
-    lattice: Lattice, span: np.void, mention: GoldMention, has_id: bool, taxa: np.ndarray, verdicts: Verdicts
+    lattice: Lattice, number: int, mention: GoldMention, has_id: bool, taxa: np.ndarray, verdicts: Verdicts
 ) -> None:
-    first, last, named = int(span["first"]), int(span["last"]), int(span["document_species"])
+    span, named = lattice.spans[number], int(lattice.gene_spans["document"][number])
+    first, last = int(span["first"]), int(span["last"])
     overlap = (min(last, mention.last) - max(first, mention.first) + 1) / (
         max(last, mention.last) - min(first, mention.first) + 1
     )
@@ -57,11 +60,12 @@ def _judge_span(
     # Of a gene in several species, the first one counts.
     gold = {each for each in mention.concepts if taxa[each] == taxa[mention.concepts[0]]}
     own = slice(span["first_option"], span["end_option"])
+    listed = lattice.candidates[lattice.options["candidate"][own]]
     rows = lattice.options[["concept", "bundle", "way"]][own].tolist()
     # A coordination whose items are all names means those items, whatever concept some corpus chose for it.
     splits = [bundle for _, bundle, way in rows if way == SPLIT]
     if (
-        span["has_clean_split"]
+        listed["has_clean_split"][0]
         and len(splits) == 1
         and not taxa[lattice.bundles[splits[0], 0]]
         and overlap == 1
@@ -69,7 +73,6 @@ def _judge_span(
         gold = set(lattice.bundles[splits[0]].tolist()) - {NO_CONCEPT}
     # Where the annotators' concept is no candidate, the vocabulary's is better than none.
     if gold and not taxa[min(gold)] and gold.isdisjoint(concept for concept, _, _ in rows):
-        listed = lattice.options[own]
         gold = (
             set(listed["concept"][(listed["way"] == EXACT) & (listed["grade"] != CORPUS_ONLY)][:1].tolist())
             or gold

@@ -2,22 +2,19 @@
 
 import numpy as np
 
-from jlink_fast.kinds.genes.index import Genes, species_bits
-from jlink_fast.lattice.options import (
-    ANECDOTE,
-    FOREIGN,
-    NAMESAKE,
-    NO_CONCEPT,
-    OPTIONS,
-    PREFIXED,
-    RESPELLED,
+from jlink_fast.kinds.genes.index import Genes
+from jlink_fast.lattice.offers import (
+    CANDIDATES,
+    FIRST_OWN,
     Offers,
     has_room,
-    new_option,
+    new_candidate,
     offer_bag,
     offer_concept,
     remove_dropped,
 )
+from jlink_fast.lattice.options import ANECDOTE, FOREIGN, NAMESAKE, NO_CONCEPT, PREFIXED, RESPELLED
+from jlink_fast.lattice.spans import species_bits
 from jlink_fast.lexicon.dictionary import ANY_TAXON, NO_TAXON, Bags, Dictionary, bag_has_type, find_bag
 from jlink_fast.runtime.hashing import MISSING, prefetch_key
 from jlink_fast.runtime.instructions import prefetch
@@ -43,47 +40,47 @@ def offer_folded(
 
 
 @subroutine
-def offer_namesakes(genes: Genes, offers: Offers, span: Record, first: int) -> None:
+def offer_namesakes(genes: Genes, offers: Offers, span: Record, species: Record, first: int) -> None:
     """Offers each candidate's orthologues in the species that the document names.
 
     An alias that only one species' table lists is used of the same gene in others.
     """
-    if span.taxon == ANY_TAXON and span.document_species & span.known_species == 0:
+    if span.taxon == ANY_TAXON and species.document & species.known == 0:
         return
-    for option in offers.options[first : offers.counts[OPTIONS]]:
-        prefetch(genes.concepts, int64(option.concept))
-    for option in offers.options[first : offers.counts[OPTIONS]]:
-        prefetch(genes.rings, int64(genes.concepts[option.concept].ring_place))
-    for option in offers.options[first : offers.counts[OPTIONS]]:
-        if option.bundle != MISSING or (PREFIXED < option.way < ANECDOTE and option.rank > 0):
+    for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+        prefetch(genes.concepts, int64(candidate.concept))
+    for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+        prefetch(genes.rings, int64(genes.concepts[candidate.concept].ring_place))
+    for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
+        if candidate.bundle != MISSING or (PREFIXED < candidate.way < ANECDOTE and candidate.rank > 0):
             continue
-        own = genes.concepts[option.concept].ring_place
+        own = genes.concepts[candidate.concept].ring_place
         place = genes.rings[own].following
         while place != own:
             gene = genes.rings[place]
             taxon, place = int64(gene.taxon), gene.following
-            if taxon == span.taxon or species_bits(offers.taxa, span, taxon) & span.document_species:
+            if taxon == span.taxon or species_bits(offers.taxa, span, taxon) & species.document:
                 number = offer_concept(offers, span, int64(gene.concept), taxon, int64(NAMESAKE), int64(0))
                 if number != MISSING:
-                    added = offers.options[number]
-                    added.status, added.grade = option.status, option.grade
-                    added.origin_way, added.bag = option.way, option.bag
+                    added = offers.candidates[number]
+                    added.status, added.grade = candidate.status, candidate.grade
+                    added.origin_way, added.bag = candidate.way, candidate.bag
 
 
 @subroutine
-def settle_species(offers: Offers, span: Record, inherited_end: int) -> int:
+def settle_species(offers: Offers, span: Record, species: Record, inherited_end: int) -> int:
     """Drops the genes that the span cannot be of, and offers no concept for a species that we may lack.
 
-    Returns how many of the options before `inherited_end` it dropped.
+    Returns how many of the candidates before `inherited_end` it dropped.
     """
     dropped = 0
     if span.taxon > ANY_TAXON:  # other species' names have led to this one's genes, and have done their part
-        for number in range(span.first_option + 1, offers.counts[OPTIONS]):
-            offers.options[number].is_dropped = offers.options[number].taxon != span.taxon
-            dropped += offers.options[number].is_dropped and number < inherited_end
-        remove_dropped(offers, int64(span.first_option))
-    if span.document_species & ~span.known_species and has_room(offers):
-        new_option(offers, int64(NO_CONCEPT), int64(NO_TAXON), int64(FOREIGN))
+        for number in range(offers.counts[FIRST_OWN] + 1, offers.counts[CANDIDATES]):
+            offers.candidates[number].is_dropped = offers.candidates[number].taxon != span.taxon
+            dropped += offers.candidates[number].is_dropped and number < inherited_end
+        remove_dropped(offers, offers.counts[FIRST_OWN])
+    if species.document & ~species.known and has_room(offers):
+        new_candidate(offers, int64(NO_CONCEPT), int64(NO_TAXON), int64(FOREIGN))
     return dropped
 
 

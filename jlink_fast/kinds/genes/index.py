@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kinds.genes.knowledge import Knowledge
-from jlink_fast.runtime.jit import Record, helper, int64, record
+from jlink_fast.runtime.jit import record
 from jlink_fast.runtime.references import by_reference
 
 # Of any concept; each field says for which kind it is filled in.
@@ -20,6 +20,32 @@ GENE_RECORD = record(
 # A ring is a gene's orthologues. Its members lie together, so that going round it misses the cache once.
 RING_MEMBER = record(concept=np.int32, taxon=np.int32, following=np.int32)
 
+# What its document says of a span that may be a gene. The first seven are sets of species.
+GENE_SPAN = record(
+    near=np.int32,  # named just before it
+    in_sentence=np.int32,
+    document=np.int32,
+    main=np.int32,  # named most often
+    listed=np.int32,  # those that it is said to be of together, as in "in mouse and human"
+    known=np.int32,  # those whose genes the model has
+    subjects=np.int32,  # those that are no bystanders
+    sentence=np.int32,
+    rodent_case=np.int8,  # how many of the document's gene symbols are written like "Sox2": few, some or most
+    leaning=np.int8,  # how strongly its words speak of other species than humans, from 0 to MAX_LEANING
+)
+# Likewise of an option that is a gene. `consult_knowledge` fills these in.
+GENE_OPTION = record(
+    species=np.int32,  # its own, as a bit of the span's sets; 0 if the document does not name it
+    location=np.int8,  # how exactly the text names its place on a chromosome
+    location_distance=np.int8,  # in sentences
+    ranks=(np.int8, 4),  # among its rivals by each kind of clue; 0 without any
+)
+
+
+class Species(NamedTuple):
+    taxa: np.ndarray  # [document, bit]
+    of_spans: np.ndarray  # GENE_SPAN
+
 
 @by_reference
 class Genes(NamedTuple):
@@ -29,12 +55,3 @@ class Genes(NamedTuple):
     usual_taxa: np.ndarray  # those of the rules' that the model has genes of
     member_codes: np.ndarray  # the keys of their stems
     knowledge: Knowledge
-
-
-@helper
-def species_bits(taxa: np.ndarray, span: Record, taxon: int) -> int:
-    """A taxon as a set of the species of the span's document; empty if no bit stands for it."""
-    bits = 0
-    for place in range(taxa.shape[1]):
-        bits |= int64(taxa[span.document, place] == taxon) << place
-    return bits

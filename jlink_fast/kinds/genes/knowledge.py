@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.lattice.spans import is_likely
+from jlink_fast.lattice.spans import Lattice, is_likely, species_bits
 from jlink_fast.lattice.survey import concept_key
 from jlink_fast.lexicon.dictionary import Dictionary
 from jlink_fast.runtime.hashing import MISSING, find, find_or_add, mix
@@ -12,7 +12,7 @@ from jlink_fast.runtime.instructions import LOOKAHEAD, prefetch
 from jlink_fast.runtime.jit import FULL, Record, helper, int64, kernel, record
 from jlink_fast.runtime.references import by_reference
 from jlink_fast.text.language import CHROMOSOME, INTERACTION
-from jlink_fast.text.tokenise import EDGE, Text, number_of, traits_at
+from jlink_fast.text.tokenise import EDGE, Text, is_empty_gap, number_of, traits_at
 from jlink_fast.text.words import IS_NOTABLE
 
 # A clue is a phrase that is found if all its stems occur in the document. A gene's own names give clues of
@@ -62,23 +62,34 @@ def consult_knowledge(
     text: Text,
     dictionary: Dictionary,
     knowledge: Knowledge,
-    spans: np.ndarray,
-    options: np.ndarray,
+    concepts: np.ndarray,
+    lattice: Lattice,
     work: Workspace,
     pairs: np.ndarray,
 ) -> int:
-    """Fills in the genes' options, and lists the pairs of interacting candidates, by counter."""
-    count, end = int64(0), 0
+    """Fills in the genes' options, and lists the pairs of interacting candidates, by counter.
+
+    `concepts` are the GENE_RECORDs.
+    """
+    count, end, spans, options, gene_options = (
+        int64(0),
+        0,
+        lattice.spans,
+        lattice.options,
+        lattice.gene_options,
+    )
     while end < len(spans):
         start, has_gene, is_ambiguous = end, False, False
         while end < len(spans) and spans[end].document == spans[start].document:
             end += 1
         document, first = int64(spans[start].document), int64(spans[start].first_option)
         own = options[first : spans[end - 1].end_option]
-        for option in own:
+        for number, option in enumerate(own, first):
+            if option.taxon > 0:
+                gene_options[number].species = species_bits(lattice.taxa, spans[option.span], option.taxon)
             if option.taxon and option.counter != MISSING:
-                prefetch(knowledge.clue_starts, int64(option.concept * CLUE_KINDS))
-                prefetch(knowledge.clue_starts, int64(option.human * CLUE_KINDS))
+                prefetch(concepts, int64(option.concept * (option.rivals > 0)))
+                prefetch(knowledge.clue_starts, int64(option.concept * CLUE_KINDS * (option.rivals > 0)))
                 prefetch(knowledge.partner_starts, int64(option.concept))
                 has_gene, is_ambiguous = True, is_ambiguous or option.rivals > 0
                 work.finds[option.counter].is_unambiguous |= (
@@ -86,34 +97,39 @@ def consult_knowledge(
                 )
         if not has_gene:
             continue
-        stems = work.stems[: _table_size(text, document) if is_ambiguous else 0]
-        for slot in stems:
-            slot.stored = 0
         for option in own:
             if option.taxon and option.rivals:
+                prefetch(knowledge.clue_starts, int64(concepts[option.concept].human * CLUE_KINDS))
                 prefetch(
                     knowledge.hints, int64(knowledge.clue_starts[option.concept * CLUE_KINDS + NAME_WORD])
                 )
-                prefetch(knowledge.hints, int64(knowledge.clue_starts[option.human * CLUE_KINDS]))
                 prefetch(
                     knowledge.clues, int64(knowledge.clue_starts[option.concept * CLUE_KINDS + NAME_WORD])
                 )
+        stems = work.stems[: _table_size(text, document) if is_ambiguous else 0]
+        for slot in stems:
+            slot.stored = 0
         location_count, has_keyword = _read_document(text, document, stems, work)
         for number, option in enumerate(own):
             if not option.taxon or option.counter == MISSING:
                 continue
             if location_count:
                 named = work.locations[:location_count]
-                _locate(knowledge.locations[option.concept], named, spans[option.span], option)
+                _locate(
+                    knowledge.locations[option.concept],
+                    named,
+                    lattice.gene_spans[option.span].sentence,
+                    gene_options[first + number],
+                )
             if option.rivals and not work.finds[option.counter].is_counted:
-                _count_clues(knowledge, option, document, stems, work)
+                _count_clues(knowledge, option, concepts[option.concept].human, document, stems, work)
             if has_keyword and option.counter == first + number:
                 count = _pair_partners(knowledge, document, option, work, pairs, count)
                 if count == FULL:
                     return FULL
         for span in spans[start:end]:
             if dictionary.types[span.type].is_gene:
-                _rank(options[span.first_option : span.end_option], work.finds)
+                _rank(options, int64(span.first_option), int64(span.end_option), work.finds, gene_options)
     return count
 
 
@@ -154,7 +170,7 @@ def _read_location(text: Text, token: int, location: Record) -> bool:
     initial, length = text.spellings[word.cleaned_start], word.stem_start - word.cleaned_start
     if word.letters == 0:
         location.chromosome, location.arm = number_of(text, token), 0
-        if _is_glued(text, token + 1) and text.words[text.tokens[token + 2].word].letters == 1:
+        if is_empty_gap(text, token + 1) and text.words[text.tokens[token + 2].word].letters == 1:
             token += 2
             location.arm = text.spellings[text.words[text.tokens[token].word].cleaned_start]
     elif length <= 2 and word.has_capital and (initial == ord("x") or initial == ord("y")):
@@ -165,7 +181,7 @@ def _read_location(text: Text, token: int, location: Record) -> bool:
     location.first_band = location.last_band = 0
     if location.arm != ord("p") and location.arm != ord("q"):
         return location.arm == 0 and text.words[text.tokens[token - 1].word].cue == CHROMOSOME
-    if _is_glued(text, token + 1):
+    if is_empty_gap(text, token + 1):
         band = other = max(number_of(text, token + 2), 0)
         token += (
             5
@@ -174,19 +190,14 @@ def _read_location(text: Text, token: int, location: Record) -> bool:
             else 3
         )
         if text.words[text.tokens[token].word].mark == ord("-"):
-            other = max(number_of(text, token + (3 if _is_glued(text, token + 2) else 1)), 0)
+            other = max(number_of(text, token + (3 if is_empty_gap(text, token + 2) else 1)), 0)
         other = other if other > 9 else band  # "q21.1-3" ends in a sub-band
         location.first_band, location.last_band = min(band, other), max(band, other)
     return True
 
 
 @helper
-def _is_glued(text: Text, gap: int) -> bool:
-    return text.tokens[gap].word != 0 and text.tokens[gap].start == text.tokens[gap].end
-
-
-@helper
-def _locate(own: Record, named: np.ndarray, span: Record, option: Record) -> None:
+def _locate(own: Record, named: np.ndarray, sentence: int, option: Record) -> None:
     """The most exact place that the text names, and of those the nearest."""
     for location in named:
         if location.chromosome != own.chromosome or (location.arm and own.arm and location.arm != own.arm):
@@ -194,7 +205,7 @@ def _locate(own: Record, named: np.ndarray, span: Record, option: Record) -> Non
         exactness = SAME_ARM if location.arm and own.arm else SAME_CHROMOSOME
         if own.first_band and location.first_band <= own.last_band and own.first_band <= location.last_band:
             exactness = SAME_BAND
-        distance = min(abs(location.sentence - span.sentence), MAX_DISTANCE)
+        distance = min(abs(location.sentence - sentence), MAX_DISTANCE)
         if exactness > option.location or (
             exactness == option.location and distance < option.location_distance
         ):
@@ -203,13 +214,13 @@ def _locate(own: Record, named: np.ndarray, span: Record, option: Record) -> Non
 
 @helper
 def _count_clues(
-    knowledge: Knowledge, option: Record, document: int, stems: np.ndarray, work: Workspace
+    knowledge: Knowledge, option: Record, human: int, document: int, stems: np.ndarray, work: Workspace
 ) -> None:
     finds = work.finds[option.counter]
     finds.is_counted = True
     for kind in range(CLUE_KINDS):
         # Only human genes have GO terms and tissues, which hold of their orthologues too.
-        listed = (option.human if kind != NAME_WORD else option.concept) * CLUE_KINDS + kind
+        listed = (human if kind != NAME_WORD else option.concept) * CLUE_KINDS + kind
         for place in range(knowledge.clue_starts[listed], knowledge.clue_starts[listed + 1]):
             if work.hinted[knowledge.hints[place]] != document + 1:
                 continue
@@ -239,14 +250,12 @@ def _pair_partners(
 
 
 @helper
-def _rank(options: np.ndarray, finds: np.ndarray) -> None:
+def _rank(options: np.ndarray, first: int, end: int, finds: np.ndarray, gene_options: np.ndarray) -> None:
     """Rank 1 has more than every rival. Equals share the next rank, and none found is no rank."""
-    for option in options:
-        if option.counter == MISSING or option.rivals == 0:
-            continue
-        for kind in range(len(option.ranks)):
+    for number, option in enumerate(options[first:end], first):
+        for kind in range(PARTNER + 1 if option.rivals else 0):
             found, rank = finds[option.counter].found[kind], 0
-            for rival in options:
+            for rival in options[first : end if found else first]:
                 if rival.counter != MISSING and rival.taxon == option.taxon:
                     rank += finds[rival.counter].found[kind] >= found
-            option.ranks[kind] = min(rank, MAX_RANK) if found else 0
+            gene_options[number].ranks[kind] = min(rank, MAX_RANK)

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from jlink_fast.lattice.spans import MAX_LEANING, is_likely
+from jlink_fast.lattice.spans import is_likely
 from jlink_fast.lexicon.dictionary import WITH_HUMAN_GENES, WITH_OTHER_GENES, Dictionary, Terms, row_of_all
 from jlink_fast.runtime.jit import helper, int64, kernel
 from jlink_fast.text.tokenise import Text
 
+MAX_LEANING = 8
 _MAX_SYMBOL_LETTERS = 6
 
 

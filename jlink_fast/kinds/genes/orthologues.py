@@ -4,15 +4,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jlink_fast.kinds.genes.index import Genes, species_bits
-from jlink_fast.lattice.options import NAMESAKE, NO_CONCEPT, PREFIXED, UNLINKED
+from jlink_fast.kinds.genes.index import Genes
+from jlink_fast.lattice.options import NAMESAKE, NO_CONCEPT
 from jlink_fast.lattice.spans import Lattice
 from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.lexicon.readers.gene_ids import HUMAN
 from jlink_fast.runtime.arrays import is_new, rank_in_group
 from jlink_fast.runtime.hashing import MISSING, ZERO, build_table, find_all, phrase_keys
-from jlink_fast.runtime.instructions import LOOKAHEAD, prefetch
-from jlink_fast.runtime.jit import Record, helper, int64, kernel
+from jlink_fast.runtime.jit import Record, helper, int64
 
 ORTHOLOGUE = "orthologue"  # the kind of knowledge that gives a gene its group
 
@@ -51,35 +50,6 @@ def find_orthologues(
     others = np.flatnonzero((rows != MISSING) & (taxa != HUMAN))
     humans[genes[others]] = find_all(build_table(groups[heads], genes[heads]), groups[others])
     return following, humans
-
-
-@kernel
-def compare_genes(genes: Genes, taxa: np.ndarray, spans: np.ndarray, options: np.ndarray) -> None:
-    """Notes each candidate gene's species, how its orthologue was found, and whether a rival is
-    better known.
-    """
-    for number, option in enumerate(options):
-        prefetch(genes.concepts, int64(options[min(number + LOOKAHEAD, len(options) - 1)].concept))
-        if option.taxon > ANY_TAXON:
-            option.species = species_bits(taxa, spans[option.span], option.taxon)
-            option.human = genes.concepts[option.concept].human
-    for option in options:
-        if option.taxon and option.counter != MISSING:
-            _compare_gene(genes, options, spans[option.span], option)
-
-
-@helper
-def _compare_gene(genes: Genes, options: np.ndarray, span: Record, option: Record) -> None:
-    concept = genes.concepts[option.concept]
-    option.namesake_way, option.ring_documents = UNLINKED, option.documents
-    for rival in options[span.first_option : span.end_option]:
-        if rival.counter == MISSING or rival.concept == option.concept:
-            continue
-        if rival.human == option.human and rival.taxon != option.taxon:
-            option.namesake_way = min(option.namesake_way, rival.way)
-            option.ring_documents = max(option.ring_documents, rival.documents)
-        elif rival.taxon == option.taxon and rival.way <= max(option.way, PREFIXED):
-            option.is_outshone |= genes.concepts[rival.concept].facts > concept.facts
 
 
 @helper

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from jlink_fast.kinds.genes.index import Genes, species_bits
+from jlink_fast.kinds.genes.index import Genes
 from jlink_fast.kinds.genes.leaning import weigh_case, weigh_words
 from jlink_fast.kinds.genes.namings import Namings
-from jlink_fast.lattice.spans import is_likely
+from jlink_fast.lattice.spans import is_likely, species_bits
 from jlink_fast.lexicon.dictionary import ANY_TAXON, NO_TAXON, Dictionary
 from jlink_fast.runtime.hashing import MISSING, find, pair_key
 from jlink_fast.runtime.jit import Record, helper, int64, kernel, subroutine
@@ -53,6 +53,7 @@ def survey_species(
     forced_taxon: int,
     spans: np.ndarray,
     tally: np.ndarray,
+    gene_spans: np.ndarray,
 ) -> None:
     """Fills in the species of the spans that are genes.
 
@@ -68,25 +69,29 @@ def survey_species(
         if not has_gene:
             continue
         document = int64(spans[start].document)
-        named, main, studied = _read_sentences(text, namings, ends, spans[start:end], tally)
+        named, main, studied = _read_sentences(
+            text, namings, ends, spans[start:end], tally, gene_spans[start:end]
+        )
         rodent_case, leaning = weigh_case(text, dictionary, spans[start:end]), weigh_words(text, document)
         known, known_type = 0, MISSING
-        for span in spans[start:end]:
-            span.rodent_case, span.leaning = rodent_case, leaning
+        for number in range(start, end):
+            span, own = spans[number], gene_spans[number]
             if not dictionary.types[span.type].is_gene:
-                span.sentence_species = span.listed_species = 0
+                own.in_sentence = own.listed = 0
                 continue
             if span.type != known_type:
                 known, known_type = _known_species(genes, namings.taxa[document], span.type), span.type
-            span.known_species, span.subject_species = known, namings.subjects[document]
+            own.rodent_case, own.leaning = rodent_case, leaning
+            own.known, own.subjects = known, namings.subjects[document]
             if forced_taxon != ANY_TAXON:
-                forced = species_bits(namings.taxa, span, forced_taxon)
-                span.taxon, span.listed_species = forced_taxon, 0
-                span.near_species = span.sentence_species = span.document_species = span.main_species = forced
+                span.taxon, own.listed = forced_taxon, 0
+                own.near = own.in_sentence = own.document = own.main = species_bits(
+                    namings.taxa, span, forced_taxon
+                )
             else:
-                span.document_species, span.main_species = named, main
+                own.document, own.main = named, main
                 # A plant's extract may be tested on a cell line, whose species goes without saying.
-                _decide_species(text, namings, span, 0 if has_cell_line else studied)
+                _decide_species(text, namings, span, own, 0 if has_cell_line else studied)
 
 
 @helper
@@ -100,7 +105,12 @@ def _known_species(genes: Genes, taxa: np.ndarray, entity_type: int) -> int:
 
 @helper
 def _read_sentences(
-    text: Text, namings: Namings, ends: np.ndarray, spans: np.ndarray, tally: np.ndarray
+    text: Text,
+    namings: Namings,
+    ends: np.ndarray,
+    spans: np.ndarray,
+    tally: np.ndarray,
+    gene_spans: np.ndarray,
 ) -> tuple[int, int, int]:
     """Gives one document's spans their sentences, and returns three sets of species.
 
@@ -117,8 +127,8 @@ def _read_sentences(
             continue
         if token == last or ends[token]:
             while done < len(spans) and spans[done].first < token:
-                span = spans[done]
-                span.sentence, span.sentence_species, span.listed_species = sentence, in_sentence, listed
+                own = gene_spans[done]
+                own.sentence, own.in_sentence, own.listed = sentence, in_sentence, listed
                 done += 1
             in_document, in_sentence, listed, sentence = in_document | in_sentence, 0, 0, sentence + 1
         species = _species_at(text, namings, token)
@@ -139,7 +149,7 @@ def _read_sentences(
 
 
 @helper
-def _decide_species(text: Text, namings: Namings, span: Record, studied: int) -> None:
+def _decide_species(text: Text, namings: Namings, span: Record, species: Record, studied: int) -> None:
     """Notes the species just before the gene. If the model lacks the gene's species, it can
     take no concept.
     """
@@ -149,8 +159,8 @@ def _decide_species(text: Text, namings: Namings, span: Record, studied: int) ->
     near = _read_list(text, namings, before, int64(-1)) | own
     if text.words[text.tokens[before].word].is_plural:  # "in rats X rose" says no more than its sentence
         near = own
-    span.near_species = near
+    species.near = near
     if near:
-        span.listed_species = near if near & (near - 1) else 0
-    if (near or studied) and not (near or span.document_species) & span.known_species:
+        species.listed = near if near & (near - 1) else 0
+    if (near or studied) and not (near or species.document) & species.known:
         span.taxon = NO_TAXON

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from jlink_fast.kinds.genes.index import Genes
+from jlink_fast.kinds.genes.index import GENE_SPAN, Genes, Species
 from jlink_fast.kinds.genes.knowledge import (
     FINDS,
     HINTS,
@@ -14,9 +14,9 @@ from jlink_fast.kinds.genes.knowledge import (
     Workspace,
     consult_knowledge,
 )
-from jlink_fast.kinds.genes.namings import find_namings
-from jlink_fast.kinds.genes.orthologues import compare_genes
+from jlink_fast.kinds.genes.namings import count_species_bits, find_namings
 from jlink_fast.kinds.genes.species import survey_species
+from jlink_fast.lattice.spans import Lattice
 from jlink_fast.lexicon.index import Index
 from jlink_fast.rules import Words
 from jlink_fast.runtime.hashing import empty_table
@@ -36,29 +36,29 @@ def find_sentence_ends(
 
 
 def assign_species(
-    text: Text, index: Index, genes: Genes, words: Words, taxon: int, spans: np.ndarray, ends: np.ndarray
-) -> np.ndarray:
-    """Returns each document's taxa, by bit. `taxon` is the species that every gene must be of,
-    or ANY_TAXON.
-    """
-    namings = find_namings(text, index, genes, words, taxon, spans)
-    tally = np.empty(namings.taxa.shape[1], np.int64)
-    survey_species(text, index.dictionary, genes, namings, ends, taxon, spans, tally)
-    return namings.taxa
-
-
-def weigh_genes(
     text: Text,
     index: Index,
     genes: Genes,
+    words: Words,
+    taxon: int,
     spans: np.ndarray,
-    options: np.ndarray,
-    counters: np.ndarray,
-    taxa: np.ndarray,
-    ends: np.ndarray,
+    ends: np.ndarray | None,
+) -> Species:
+    """`taxon` is the species that every gene must be of, or ANY_TAXON."""
+    of_spans = np.zeros(len(spans), GENE_SPAN)
+    if ends is None:
+        return Species(np.zeros((len(text.starts) - 1, count_species_bits(index, words)), np.int32), of_spans)
+    namings = find_namings(text, index, genes, words, taxon, spans)
+    tally = np.empty(namings.taxa.shape[1], np.int64)
+    survey_species(text, index.dictionary, genes, namings, ends, taxon, spans, tally, of_spans)
+    return Species(namings.taxa, of_spans)
+
+
+def weigh_genes(
+    text: Text, index: Index, genes: Genes, lattice: Lattice, counters: np.ndarray, ends: np.ndarray
 ) -> np.ndarray:
-    """Holds each candidate gene against its rivals and the text. Returns the pairs that interact."""
-    compare_genes(genes, taxa, spans, options)
+    """Holds each candidate gene against the text. Returns the pairs that interact."""
+    options = lattice.options
     stems = empty_table(2 * int(np.diff(text.starts).max()))
     work = Workspace(
         counters,
@@ -68,5 +68,5 @@ def weigh_genes(
         np.zeros(len(options), FINDS),
         np.empty(MAX_LOCATIONS, LOCATION),
     )
-    arguments = text, index.dictionary, genes.knowledge, spans, options, work
+    arguments = text, index.dictionary, genes.knowledge, genes.concepts, lattice, work
     return collect(consult_knowledge, PAIR, len(options), *arguments)

@@ -1,8 +1,7 @@
-"""Counts and scores as the small numbers that features take."""
+"""Counts as the small numbers that features take."""
 
 import numpy as np
 
-from jlink_fast.lattice.spans import NO_ODDS
 from jlink_fast.lexicon.dictionary import ANNOTATED, SEEN, UNSUITABLE, Dictionary, is_known_as, name_row
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.instructions import leading_zeros
@@ -43,9 +42,3 @@ def name_level(dictionary: Dictionary, name: int, entity_type: int) -> int:
     grade = int64(dictionary.name_grades[name, entity_type])
     level = 100 * (grade + 1) + prior_level(dictionary.name_counts[name_row(dictionary, name), entity_type])
     return level * is_known_as(dictionary, name, entity_type)
-
-
-@helper
-def odds_level(odds: float) -> int:
-    """0 for no span; else 1 to 7, with 4 for about even odds."""
-    return 0 if odds == NO_ODDS else int(min(max(odds / 1.5 + 4.5, 1.0), 7.0))
