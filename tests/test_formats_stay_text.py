@@ -15,8 +15,8 @@ from jlink_fast.formats.corpora.reading import read_corpus
 from jlink_fast.formats.outputs import open_table_writer
 from jlink_fast.formats.predictions import read_predictions
 
-FORMULAS = ["=1+1", "+SUM(A1)", "-2", "@name", "\t=1", " =1", "'=1"]
-OTHERS = ["5'-UTR", "'quoted'", 'a,"b";c', "two\r\nlines", "NA"]
+FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@name", "\t=1", " =1", "'=1"]
+OTHERS = ["5'-UTR", "'quoted'", 'a,"b";c', "two\r\nlines", "NA", "-2.50"]
 
 
 @pytest.mark.parametrize(("format", "delimiter"), [("csv", ","), ("tsv", "\t")])

@@ -170,7 +170,7 @@ def test_links_pipes_and_permissions_survive(saved, tmp_path):
         ("out.tsv.gz", "tsv", "not written"),
         ("dataset/", None, "cannot be a folder"),
         ("out.tsv", "jsonl", "make them agree"),
-        ("out.tsv", "xlsx", "no output format"),
+        ("out.tsv", "ods", "no output format"),
         ("out.pubtator", None, "pass documents="),
     ],
 )

@@ -53,7 +53,7 @@ def annotate(
         typer.Option(
             "-o",
             metavar="OUT",
-            help="A .parquet, .jsonl, .tsv, .csv, .pubtator, .bioc.xml, .bioc.json or .html file, "
+            help="A .parquet, .jsonl, .tsv, .csv, .xlsx, .pubtator, .bioc.xml, .bioc.json or .html file, "
             "or FOLDER/ for a dataset that resumes. "
             "Default: a table on a terminal, TSV in a pipe.",
         ),
@@ -147,7 +147,7 @@ def annotate(
     more_columns = schema.checked_columns(options.get("columns"))
     if choose_writer(out, output_format).needs_text and more_columns:
         raise UsageError(
-            "only a table has --columns; leave the option out, or write .parquet, .jsonl, .tsv or .csv"
+            "only a table has --columns; leave the option out, or write one such as .parquet or .csv"
         )
     inputs = find_inputs(sources, input_format, read_options(encoding, text_column, id_column))
     # A bar would be drawn over the results.

@@ -15,16 +15,18 @@ OutputFormat = Annotated[
     typer.Option(
         "--to",
         metavar="FORMAT",
-        help="parquet, jsonl, tsv, csv, pubtator, bioc.xml, bioc.json or html. Default: OUT's ending.",
+        help="parquet, jsonl, tsv, csv, xlsx, pubtator, bioc.xml, bioc.json or html. Default: OUT's ending.",
     ),
 ]
 TableFile = Annotated[
     str | None,
-    typer.Option("-o", metavar="OUT", help="A .parquet, .jsonl, .tsv or .csv file. Default: stdout."),
+    typer.Option("-o", metavar="OUT", help="A .parquet, .jsonl, .tsv, .csv or .xlsx file. Default: stdout."),
 ]
 TableFormat = Annotated[
     str | None,
-    typer.Option("--to", metavar="FORMAT", help="parquet, jsonl, tsv or csv. Default: OUT's ending, or tsv."),
+    typer.Option(
+        "--to", metavar="FORMAT", help="parquet, jsonl, tsv, csv or xlsx. Default: OUT's ending, or tsv."
+    ),
 ]
 Types = Annotated[
     str | None,

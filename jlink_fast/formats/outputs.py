@@ -24,6 +24,7 @@ _WRITERS = {
     "jsonl": "writers.jsonl.JsonLinesWriter",
     "tsv": "writers.delimited.TsvWriter",
     "csv": "writers.delimited.CsvWriter",
+    "xlsx": "writers.workbook.WorkbookWriter",
     "pubtator": "writers.pubtator.PubTatorWriter",
     "bioc.xml": "writers.bioc.BiocXmlWriter",
     "bioc.json": "writers.bioc.BiocJsonWriter",
@@ -46,11 +47,10 @@ def choose_writer(out: StrPath | None, format: str | None = None) -> type[Writer
     if format is not None and format not in _WRITERS:
         raise UsageError(f"{format!r} is no output format; choose {', '.join(_WRITERS)}")
     if out is None or is_standard_output(out):
-        if format == "parquet":
-            raise UsageError("Parquet cannot go to standard output; name a file with -o")
-        return _writer_class(
-            _FOR_TERMINAL if not format and sys.stdout.isatty() else _WRITERS[format or "tsv"]
-        )
+        path = _FOR_TERMINAL if not format and sys.stdout.isatty() else _WRITERS[format or "tsv"]
+        if _writer_class(path).is_binary:
+            raise UsageError(f"a .{format} file cannot go to standard output; name a file with -o")
+        return _writer_class(path)
     if is_folder(out):
         raise UsageError(f"{out}: the output cannot be a folder; name a file that ends in one of {_ENDINGS}")
     name = Path(out).name.lower()

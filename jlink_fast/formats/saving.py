@@ -25,10 +25,10 @@ def write(
 ) -> None:
     """Writes the result of `annotate` or `pipe` to a file, or to standard output.
 
-    `format` is "parquet", "jsonl", "tsv", "csv", "pubtator", "bioc.xml", "bioc.json" or "html"; without it,
-    the file's ending decides. The first four also hold the columns that `load` added. The last four hold
-    the texts, so they need the `documents` that were annotated, in any form that `pipe` takes, and are put
-    together in memory.
+    `format` is "parquet", "jsonl", "tsv", "csv", "xlsx", "pubtator", "bioc.xml", "bioc.json" or "html";
+    without it, the file's ending decides. The first five also hold the columns that `load` added. The last
+    four hold the texts, so they need the `documents` that were annotated, in any form that `pipe` takes, and
+    are put together in memory.
 
     >>> from pathlib import Path
     >>> documents = [("d1", "He has asthma.")]

@@ -6,9 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 
-def escape_where(column: pa.ChunkedArray, pattern: str, escape: Callable[[str], str]) -> pa.Array:
+def escape_where(strings: pa.Array, pattern: str, escape: Callable[[str], str]) -> pa.Array:
     """Applies `escape` to the few strings that hold `pattern`."""
-    strings = column.combine_chunks()
     awkward = pc.match_substring_regex(strings, pattern).fill_null(False)
     escaped = pa.array(map(escape, strings.filter(awkward).to_pylist()), pa.string())
     return pc.replace_with_mask(strings, awkward, escaped)

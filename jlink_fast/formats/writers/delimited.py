@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from jlink_fast import schema
 from jlink_fast.formats.common.cells import heading_key
+from jlink_fast.formats.common.values import as_text, is_number
 from jlink_fast.formats.writers.columns import escape_where, join_rows
 from jlink_fast.formats.writers.writer import TableWriter
 
@@ -16,6 +17,7 @@ _HEADER = re.compile(rb"^(?=.*start.?char).*doc.?id.*", re.IGNORECASE | re.MULTI
 # Cells that a spreadsheet would run as formulae. Those that already start with apostrophes match too,
 # so that our escaping can be undone.
 _FORMULA = r"[' \t\n\f\r]*[=+@-]"
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 class TsvWriter(TableWriter):
@@ -26,14 +28,13 @@ class TsvWriter(TableWriter):
     def __init__(self, stream: BinaryIO, columns: pa.Schema = schema.MENTIONS) -> None:
         super().__init__(stream, columns)
         # The header is delayed, so that a run that fails at once does not look like an empty result.
-        self._header = (self.delimiter.join(self.columns.names) + "\n").encode()
+        self._header = (self.delimiter.join(map(self.cell, self.columns.names)) + "\n").encode()
 
     def write_rows(self, rows: pa.Table) -> None:
         # Arrow's own writer quotes every string or none, and neither suits `cut` and `grep`.
         pieces = []
         for name in self.columns.names:
-            cells = pc.binary_join(rows[name], "|") if pa.types.is_list(rows[name].type) else rows[name]
-            pieces += [self._cells(cells).fill_null(""), self.delimiter]
+            pieces += [self._cells(rows[name]).fill_null(""), self.delimiter]
         self.stream.write(self._header + join_rows([*pieces[:-1], "\n"]))
         self._header = b""
 
@@ -43,14 +44,13 @@ class TsvWriter(TableWriter):
     @classmethod
     def cell(cls, text: str) -> str:
         """A spreadsheet takes a cell that starts with an apostrophe for text."""
-        text = f"'{text}" if re.match(_FORMULA, text) else text
+        text = f"'{text}" if re.match(_FORMULA, text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
         return '"' + text.replace('"', '""') + '"' if re.search(cls.needs_quotes, text) else text
 
     def _cells(self, column: pa.ChunkedArray) -> pa.Array:
-        cells = column.cast(pa.string())
-        if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-            return cells
-        return escape_where(cells, f"^{_FORMULA}|{self.needs_quotes}", self.cell)
+        if is_number(column.type):
+            return as_text(column)
+        return escape_where(as_text(column), f"^{_FORMULA}|{self.needs_quotes}", self.cell)
 
 
 class CsvWriter(TsvWriter):
@@ -75,16 +75,22 @@ def read_mentions(data: pa.NativeFile) -> pa.Table:
         parse_options=pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
         # No word is read as null, because "NA" is a mention of sodium or noradrenaline.
         convert_options=pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-    ).slice(1)
+    )
+    return mentions_of_cells(cells.slice(1))
+
+
+def mentions_of_cells(cells: pa.Table, is_escaped: bool = True) -> pa.Table:
+    """From columns of text, which are named as `heading_key` spells them."""
     filled = pc.binary_join_element_wise(*cells.columns, "")
     cells = cells.filter(pc.not_equal(pc.utf8_trim_whitespace(filled), ""))
     columns = {}
     for field in schema.MENTIONS:
-        if names.count(key := heading_key(field.name)) == 1:
+        if cells.column_names.count(key := heading_key(field.name)) == 1:
             values = cells[key] if field.name == "text" else pc.utf8_trim_whitespace(cells[key])
             if pa.types.is_integer(field.type):  # pandas writes a column with a gap as 9606.0
                 values = pc.replace_substring_regex(values, r"\.0$", "")
-            values = pc.replace_substring_regex(values, f"^'({_FORMULA})", r"\1", max_replacements=1)
+            if is_escaped:
+                values = pc.replace_substring_regex(values, f"^'({_FORMULA})", r"\1", max_replacements=1)
             if field.name == "score":  # a decimal comma comes with the semicolons
                 values = pc.replace_substring(values, ",", ".")
             columns[field.name] = pc.if_else(pc.equal(values, ""), None, values).cast(field.type)

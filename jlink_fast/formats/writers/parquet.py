@@ -1,4 +1,4 @@
-"""Mentions as Parquet."""
+"""Tables as Parquet."""
 
 from typing import BinaryIO
 
@@ -14,6 +14,8 @@ _ROW_GROUP_BYTES = 32_000_000
 
 
 class ParquetWriter(TableWriter):
+    is_binary = True
+
     def __init__(self, stream: BinaryIO, columns: pa.Schema = schema.MENTIONS) -> None:
         super().__init__(stream, columns)
         self._file = pq.ParquetWriter(stream, columns, compression="zstd", write_page_checksum=True)
