@@ -99,6 +99,9 @@ class Thresholds(NamedTuple):
     min_share_of_definitions: _Probability
     min_indexed_against_an_anecdote: _Count  # abstracts with the name, none of them indexed under its concept
     list_discount: _Probability  # the share of its probability that a span keeps beside its whole list
+    contender_margin: Annotated[
+        float, Range(0, 10**6)
+    ]  # search skips options so far behind their span's best
     # Rows with a lower score are not emitted.
     min_linked_score: _Probability
     min_unlinked_score: _Probability

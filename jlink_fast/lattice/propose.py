@@ -37,7 +37,8 @@ ROLES = len(ROLE_NAMES)
 
 _ROUNDING = 0.01
 _NEVER = float32(-1e9)
-_MAX_SCORE = 60.0
+_MAX_SCORE, _MIN_SCORE = 60.0, -12.0  # only short forms are proposed with less, in types that they are not
+_MIN_WEIGHT = np.exp(_MIN_SCORE)
 _FLOATS_PER_CACHE_LINE = 16
 
 PROPOSAL = record(
@@ -303,7 +304,8 @@ def _find_probabilities(proposals: np.ndarray, skip: np.ndarray, arrival: np.nda
         while start > 0 and proposals[start - 1].first == first:
             start -= 1
             # Two spans can have equal scores. Single precision would change which is the likelier.
-            weight = np.exp(min(np.float64(proposals[start].score), _MAX_SCORE))
+            score = min(np.float64(proposals[start].score), _MAX_SCORE)
+            weight = np.exp(score) if score > _MIN_SCORE else _MIN_WEIGHT
             for token in range(first + 1, proposals[start].last + 1):
                 weight *= skip[token]
             proposals[start].probability = weight

@@ -88,6 +88,35 @@ class Lattice(NamedTuple):
     gene_options: np.ndarray
 
 
+def most_options(spans: np.ndarray, starts: np.ndarray) -> int:
+    """Of any one document. `starts` has each document's first span."""
+    return int(np.diff(np.where(starts > 0, spans["end_option"][starts - 1], 0)).max()) if len(spans) else 0
+
+
+def without_hopeless(text: Text, findings: Findings, proposals: np.ndarray, rules: Rules) -> np.ndarray:
+    """Most proposals cannot pass `_keep_plausible`, whatever lists they join. The rest move to the front."""
+    thresholds, ends = rules.thresholds, np.zeros(len(text.tokens), np.uint8)
+    floor = rules.scope.min_probability * min(thresholds.name_discount, thresholds.short_form_discount)
+    floor = min(floor, thresholds.min_list_probability)
+    return proposals[: _drop_hopeless(findings, floor, thresholds.min_long_form_probability, ends, proposals)]
+
+
+@kernel
+def _drop_hopeless(
+    findings: Findings, floor: float, min_long_form: float, ends: np.ndarray, proposals: np.ndarray
+) -> int:
+    """Returns the number that are left. `ends` gets a bit for each type of which a likely span ends there."""
+    for proposal in proposals:
+        ends[proposal.last] |= (proposal.probability >= min_long_form) << (proposal.type & 7)
+    count = 0
+    for proposal in proposals:
+        definition, is_kept = _definition_of(findings, proposal), proposal.probability >= floor
+        if definition != MISSING:
+            is_kept |= ends[findings.definitions[definition].long_last] >> (proposal.type & 7) & 1 != 0
+        proposals[count], count = proposal, count + is_kept
+    return count
+
+
 def select_spans(
     text: Text, index: Index, findings: Findings, proposals: np.ndarray, rules: Rules
 ) -> np.ndarray:

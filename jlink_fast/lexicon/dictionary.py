@@ -190,6 +190,8 @@ def is_known_as(dictionary: Dictionary, name: int, entity_type: int) -> bool:
 @helper
 def known_name(dictionary: Dictionary, node: int) -> int:
     """The node's name, if it is one of any type; else MISSING."""
+    if name_of(node) >= len(dictionary.name_counts) - 1:  # without counts, it can only be a listed one
+        return name_of(node)
     for entity_type in range(0 if name_of(node) == MISSING else len(dictionary.types)):
         if is_known_as(dictionary, name_of(node), entity_type):
             return name_of(node)

@@ -86,10 +86,11 @@ class Engine:
             taxon,
             Recall(names or self.notes(batch).names, self.parameters.joint, batch),
         )
-        graph = build_graph(lattice, len(text.starts) - 1)
-        return decide(lattice, graph, Scores(self.score(text, lattice), self._ties))._replace(
-            findings=findings
+        scores = self.score(text, lattice)
+        graph = build_graph(
+            lattice, len(text.starts) - 1, scores, self.grounds.rules.thresholds.contender_margin
         )
+        return decide(lattice, graph, Scores(scores, self._ties))._replace(findings=findings)
 
     def propose(self, text: Text, findings: Findings, word_rows: np.ndarray) -> np.ndarray:
         proposals = self._propose_by_weights(text, findings, word_rows)

@@ -19,7 +19,7 @@ from jlink_fast.kinds.name_table import NameTable
 from jlink_fast.kinds.variants.matching import with_variants
 from jlink_fast.lattice.lists import with_lists
 from jlink_fast.lattice.options import OPTION
-from jlink_fast.lattice.spans import Lattice, select_spans
+from jlink_fast.lattice.spans import Lattice, select_spans, without_hopeless
 from jlink_fast.lattice.survey import survey_concepts
 from jlink_fast.lattice.topic import topics_of
 from jlink_fast.lexicon.building import build_index
@@ -84,6 +84,7 @@ def build_lattice(
     """`taxon` is the species that every gene is forced to be of."""
     (index, genes, rules), (table, weights, batch) = grounds, recall or Recall(NameTable())
     dictionary = index.dictionary
+    proposals = without_hopeless(text, findings, proposals, rules)
     if rules.scope.finds_more:
         proposals = with_lists(text, index, rules.thresholds, proposals)
     spans = select_spans(text, index, findings, proposals, rules)
@@ -106,10 +107,10 @@ def build_lattice(
     lattice = lattice._replace(
         options=options, bundles=table.bundles, gene_options=np.zeros(len(options), GENE_OPTION)
     )
-    counters = survey_concepts(spans, options)
+    survey_concepts(spans, options, np.searchsorted(spans["first"], text.starts))
     if ends is None:
         return lattice
-    return lattice._replace(partners=weigh_genes(text, index, genes, lattice, counters, ends))
+    return lattice._replace(partners=weigh_genes(text, index, genes, lattice, ends))
 
 
 def scene_of(text: Text, grounds: Grounds, lattice: Lattice) -> Scene:

@@ -6,8 +6,8 @@ Equal hashes are taken for equal text: among ten million keys, the odds of any c
 import numpy as np
 import pyarrow as pa
 
-from jlink_fast.runtime.instructions import prefetch
-from jlink_fast.runtime.jit import Key, frozen, helper, in_numpy, kernel
+from jlink_fast.runtime.instructions import leading_zeros, prefetch
+from jlink_fast.runtime.jit import Key, frozen, helper, in_numpy, int64, kernel
 from jlink_fast.runtime.strings import string_buffers
 
 BYTE_BASE = np.uint64(0x9E3779B97F4A7C15)
@@ -120,6 +120,23 @@ def may_hold(sieve: np.ndarray, key: Key) -> bool:
 @helper
 def find_sieved(sieve: np.ndarray, table: np.ndarray, key: Key) -> int:
     return find(table, key) if may_hold(sieve, key) else MISSING
+
+
+@helper
+def add_to_sieve(sieve: np.ndarray, key: Key) -> None:
+    sieve[key & np.uint64(len(sieve) - 1)] |= _sieve_bits(key)
+
+
+@helper
+def clear_part(table: np.ndarray, capacity: int) -> int:
+    """Empties the table's start, to serve as a smaller one, and returns its length.
+
+    A table for one document at a time stays in the CPU's cache, which one for the whole batch would not.
+    """
+    size = 1 << 64 - leading_zeros(int64(capacity + capacity // 2 + 1))
+    for slot in range(size):
+        table[slot].stored = 0
+    return size
 
 
 def build_sieve(keys: np.ndarray) -> np.ndarray:

@@ -41,8 +41,8 @@ def is_free(graph: Graph, state: State, span: int) -> bool:
 
 @helper
 def best_option(graph: Graph, scores: Scores, state: State, span: int) -> tuple[int, float]:
-    best, best_gain = int64(graph.spans[span].first_option), -np.inf
-    for option in range(best, graph.spans[span].end_option):
+    best, best_gain = int64(graph.spans[span].first_contender), -np.inf
+    for option in range(best, graph.spans[span].end_contender):
         option_gain = gain(graph, scores, state, option)
         if option_gain > best_gain:
             best, best_gain = option, option_gain
@@ -132,7 +132,7 @@ def _explore_concepts(
     """Assign, change or remove each chosen span's concept, and its swap with it."""
     for span in range(graph.document_starts[document], graph.document_starts[document + 1]):
         current = int64(state.chosen[span])
-        if current != MISSING and graph.spans[span].end_option - graph.spans[span].first_option > 1:
+        if current != MISSING and graph.spans[span].end_contender - graph.spans[span].first_contender > 1:
             remove(graph, state, current)
             option, option_gain = best_option(graph, scores, state, span)
             if option_gain > gain(graph, scores, state, current):
@@ -210,6 +210,8 @@ def _explore_groups(
     for span in range(graph.document_starts[document], graph.document_starts[document + 1]):
         for head in range(graph.spans[span].first_option, graph.spans[span].end_option):
             count_before, choice = count, graph.options[head]
+            if not choice.is_contested:
+                continue
             for tie in range(SAME_TEXT_AND_CONCEPT, SAME_CONCEPT + 1):
                 if (choice.counters[tie] != head) | (choice.following[tie] == MISSING):
                     continue

@@ -2,29 +2,42 @@
 
 import numpy as np
 
-from jlink_fast.lattice.spans import ALIGNED, Lattice
-from jlink_fast.runtime.hashing import MISSING, empty_table, find_or_add, pair_key
-from jlink_fast.runtime.jit import helper, int64, is_either, kernel
+from jlink_fast.lattice.spans import ALIGNED, Lattice, most_options
+from jlink_fast.runtime.hashing import MISSING, clear_part, empty_table, find_or_add, pair_key
+from jlink_fast.runtime.jit import Record, helper, int64, is_either, kernel
 from jlink_fast.search.state import CHOICE, EDGE, NODE, SAME_CONCEPT, SAME_TEXT, SAME_TEXT_AND_CONCEPT, Graph
 
+_NO_SCORES = np.empty(0)
 
-def build_graph(lattice: Lattice, documents: int) -> Graph:
+
+def build_graph(
+    lattice: Lattice, documents: int, scores: np.ndarray = _NO_SCORES, margin: float = 0.0
+) -> Graph:
+    """Given the options' `scores`, only those within `margin` of their span's best are contenders."""
     spans, options = lattice.spans, lattice.options
     starts = np.searchsorted(spans["document"], np.arange(documents + 1))
     edges = np.empty(len(lattice.partners), EDGE)
-    graph = Graph(starts, np.empty(len(spans), NODE), np.zeros(len(options), CHOICE), edges)
-    _connect(lattice, empty_table(len(options)), graph)
-    _connect_partners(lattice.partners, graph)
+    graph = Graph(starts, np.empty(len(spans), NODE), np.empty(len(options), CHOICE), edges)
+    _connect(lattice, scores, float(margin), empty_table(most_options(spans, starts)), graph)
+    if len(edges):
+        _connect_partners(lattice.partners, graph)
     return graph
 
 
 @kernel
-def _connect(lattice: Lattice, by_text: np.ndarray, graph: Graph) -> None:
+def _connect(lattice: Lattice, scores: np.ndarray, margin: float, room: np.ndarray, graph: Graph) -> None:
     """Copies what search needs of each span and option, and chains the options that share a counter."""
+    by_text = room
     for number, span in enumerate(lattice.spans):
+        if number == graph.document_starts[span.document]:
+            end = lattice.spans[graph.document_starts[span.document + 1] - 1].end_option
+            by_text = room[: clear_part(room, end - span.first_option)]
         node = graph.spans[number]
         node.first, node.last = span.first, span.last
-        node.first_option, node.end_option = span.first_option, span.end_option
+        node.first_option = node.first_contender = span.first_option
+        node.end_option = node.end_contender = span.end_option
+        if len(scores):
+            _narrow(node, scores, margin)
         # A defined short form counts as the text of its long form.
         is_defined = span.defined == ALIGNED and span.long_form != MISSING
         group = lattice.spans[span.long_form].group if is_defined else span.group
@@ -32,9 +45,12 @@ def _connect(lattice: Lattice, by_text: np.ndarray, graph: Graph) -> None:
             choice, option = graph.options[position], lattice.options[position]
             choice.span, choice.type, choice.is_abbreviation = number, span.type, span.is_acronym
             choice.mentions, choice.later = option.mentions, option.later
+            choice.first_edge = choice.end_edge = 0
+            is_contested = node.first_contender <= position < node.end_contender
+            is_contested &= node.end_contender - node.first_contender > 1
             # Bundles with one first concept differ in how they were found.
             way = 0 if option.bundle == MISSING else 2 * option.way + option.is_inherited
-            key = pair_key(pair_key(pair_key(np.uint64(group), option.concept), way), option.taxon)
+            key = pair_key(pair_key(np.uint64(group << 8 | way), option.concept), option.taxon)
             choice.counters[SAME_TEXT] = lattice.spans[group].first_option
             choice.counters[SAME_TEXT_AND_CONCEPT] = find_or_add(by_text, key, position)
             choice.counters[SAME_CONCEPT] = option.counter
@@ -43,6 +59,19 @@ def _connect(lattice: Lattice, by_text: np.ndarray, graph: Graph) -> None:
                 if not is_either(choice.counters[tie], MISSING, position):
                     head = graph.options[choice.counters[tie]]
                     choice.following[tie], head.following[tie] = head.following[tie], position
+                    head.is_contested |= is_contested
+            choice.is_contested = is_contested
+
+
+@helper
+def _narrow(node: Record, scores: np.ndarray, margin: float) -> None:
+    floor = -np.inf
+    for option in range(node.first_option, node.end_option):
+        floor = max(floor, scores[option] - margin)
+    while scores[node.first_contender] < floor:
+        node.first_contender += 1
+    while scores[node.end_contender - 1] < floor:
+        node.end_contender -= 1
 
 
 @kernel

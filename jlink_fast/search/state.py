@@ -18,7 +18,15 @@ from jlink_fast.runtime.references import by_reference
 SAME_TEXT, SAME_TEXT_AND_CONCEPT, SAME_CONCEPT, HAS_LONG_FORM, SALIENCY, PARTNERS = range(6)
 TIES = 6
 
-NODE = record(first=np.int32, last=np.int32, first_option=np.int32, end_option=np.int32)
+NODE = record(
+    first=np.int32,
+    last=np.int32,
+    first_option=np.int32,
+    end_option=np.int32,
+    # The options outside this range are so far behind the best that ties would not make up for it.
+    first_contender=np.int32,
+    end_contender=np.int32,
+)
 CHOICE = record(
     span=np.int32,
     type=np.int32,
@@ -31,6 +39,7 @@ CHOICE = record(
     first_edge=np.int32,
     end_edge=np.int32,
     is_abbreviation=np.bool_,
+    is_contested=np.bool_,  # it heads a chain in which some span has several contenders
 )
 EDGE = record(counter=np.int32, mentions=np.int32)  # to a concept's partner
 QUEUED = record(gain=np.float64, span=np.int32)

@@ -8,7 +8,7 @@ from jlink_fast.runtime.hashing import MISSING, build_table, constant_key, find,
 from jlink_fast.runtime.jit import boolean, helper, int64, kernel, record, subroutine
 from jlink_fast.text.pasted import cleaned_positions, given_position
 from jlink_fast.text.tokenise import EDGE, Text, traits_at
-from jlink_fast.text.words import HAS_CAPITAL, IS_GAP, IS_GLUE, MAY_END_SENTENCE
+from jlink_fast.text.words import BEARS_ON_SENTENCES, HAS_CAPITAL, IS_GAP, IS_GLUE, MAY_END_SENTENCE
 
 # The full stop of the first kind of abbreviation ends no sentence. That of the second does before a capital.
 _NEVER_LAST, _SELDOM_LAST = range(2)
@@ -50,7 +50,10 @@ def _find_starts(text: Text, cuts: np.ndarray, abbreviations: np.ndarray, starts
             traits, before, start = traits_at(text, token), traits_at(text, token - 1), int64(MISSING)
             is_long = text.tokens[token].start - text.tokens[first].start > _MAX_SENTENCE_BYTES
             is_cut = cuts[cut] < text.tokens[token].end + (traits & IS_GAP)
-            if not (traits & IS_GAP | traits & before & HAS_CAPITAL | is_long | is_cut) or token <= first:
+            if (
+                not (traits & BEARS_ON_SENTENCES | traits & before & HAS_CAPITAL | is_long | is_cut)
+                or token <= first
+            ):
                 continue
             if traits & IS_GAP and token < end - 1:
                 gap = text.words[text.tokens[token].word]

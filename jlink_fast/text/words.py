@@ -27,6 +27,7 @@ from jlink_fast.text.spelling import (
 )
 
 _MAX_GAP_BYTES = 5
+_ENDS_SENTENCES = np.isin(np.arange(256), list(b".?!\n]"))
 _TAKES_ES = np.isin(np.arange(256), list(b"hiosx"))
 
 WORD = record(
@@ -77,6 +78,7 @@ BRIEF = record(
 IS_GAP, IS_GLUE, HAS_CAPITAL, MAY_DEFINE, IS_NAME, STARTS_NAME, MAY_END_SENTENCE, IS_NOTABLE = (
     1 << bit for bit in range(8)
 )
+BEARS_ON_SENTENCES = 1 << 8  # a gap with a stop, a line's end or a bracket
 
 
 @by_reference
@@ -92,7 +94,7 @@ class WordTable(NamedTuple):
 def empty_word_table(capacity: int) -> WordTable:
     """An empty table. The tokeniser's first word, number 0, is the edge of a document."""
     words, spellings = np.zeros(capacity, WORD), np.zeros(32 * capacity, np.uint8)
-    traits, briefs = np.zeros(capacity, np.uint8), np.zeros(capacity, BRIEF)
+    traits, briefs = np.zeros(capacity, np.uint16), np.zeros(capacity, BRIEF)
     return WordTable(empty_table(capacity), words, traits, briefs, spellings, np.zeros(1, np.int64))
 
 
@@ -137,6 +139,8 @@ def add_word(table: WordTable, token: np.ndarray, is_gap: bool, language: Langua
         word.stem_power,
     )
     table.briefs[count].initial, table.traits[count] = spellings[word.stem_start], _traits(word)
+    for byte in token[: len(token) * is_gap]:
+        table.traits[count] |= BEARS_ON_SENTENCES * (_ENDS_SENTENCES[byte] or word.opened + word.closed > 0)
     table.size[0] = count + 1
 
 

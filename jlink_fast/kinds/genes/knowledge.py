@@ -7,8 +7,8 @@ import numpy as np
 from jlink_fast.lattice.spans import Lattice, is_likely, species_bits
 from jlink_fast.lattice.survey import concept_key
 from jlink_fast.lexicon.dictionary import Dictionary
-from jlink_fast.runtime.hashing import MISSING, find, find_or_add, mix
-from jlink_fast.runtime.instructions import LOOKAHEAD, prefetch
+from jlink_fast.runtime.hashing import MISSING, add_to_sieve, clear_part, find, find_or_add, may_hold, mix
+from jlink_fast.runtime.instructions import LOOKAHEAD, leading_zeros, prefetch
 from jlink_fast.runtime.jit import FULL, Record, helper, int64, kernel, record
 from jlink_fast.runtime.references import by_reference
 from jlink_fast.text.language import CHROMOSOME, INTERACTION
@@ -49,9 +49,9 @@ class Knowledge(NamedTuple):
 
 @by_reference
 class Workspace(NamedTuple):
-    counters: np.ndarray  # a document's concept -> its counter
+    counters: np.ndarray  # room for a table from one document's concepts to their counters
     ends: np.ndarray  # by token: whether it ends a sentence
-    stems: np.ndarray  # room for a table of any one document's stems
+    stems: np.ndarray  # room for a sieve of any one document's stems
     hinted: np.ndarray  # by hint: the last document with such a stem, counted from 1
     finds: np.ndarray
     locations: np.ndarray
@@ -90,7 +90,6 @@ def consult_knowledge(
             if option.taxon and option.counter != MISSING:
                 prefetch(concepts, int64(option.concept * (option.rivals > 0)))
                 prefetch(knowledge.clue_starts, int64(option.concept * CLUE_KINDS * (option.rivals > 0)))
-                prefetch(knowledge.partner_starts, int64(option.concept))
                 has_gene, is_ambiguous = True, is_ambiguous or option.rivals > 0
                 work.finds[option.counter].is_unambiguous |= (
                     is_likely(spans[option.span]) and option.rivals == 0
@@ -106,10 +105,17 @@ def consult_knowledge(
                 prefetch(
                     knowledge.clues, int64(knowledge.clue_starts[option.concept * CLUE_KINDS + NAME_WORD])
                 )
-        stems = work.stems[: _table_size(text, document) if is_ambiguous else 0]
-        for slot in stems:
-            slot.stored = 0
+        # With a word for each token, the sieve errs about once in a thousand.
+        tokens = text.starts[document + 1] - text.starts[document]
+        stems = work.stems[: is_ambiguous << 64 - leading_zeros(tokens)]
+        for place in range(len(stems)):
+            stems[place] = 0
         location_count, has_keyword = _read_document(text, document, stems, work)
+        has_keyword &= len(knowledge.partners) > 0
+        counters = work.counters[: clear_part(work.counters, len(own) * has_keyword)]
+        for option in own[: len(own) * has_keyword]:
+            if option.counter != MISSING:
+                find_or_add(counters, concept_key(option.concept), option.counter)
         for number, option in enumerate(own):
             if not option.taxon or option.counter == MISSING:
                 continue
@@ -124,21 +130,13 @@ def consult_knowledge(
             if option.rivals and not work.finds[option.counter].is_counted:
                 _count_clues(knowledge, option, concepts[option.concept].human, document, stems, work)
             if has_keyword and option.counter == first + number:
-                count = _pair_partners(knowledge, document, option, work, pairs, count)
+                count = _pair_partners(knowledge, counters, option, work, pairs, count)
                 if count == FULL:
                     return FULL
         for span in spans[start:end]:
             if dictionary.types[span.type].is_gene:
                 _rank(options, int64(span.first_option), int64(span.end_option), work.finds, gene_options)
     return count
-
-
-@helper
-def _table_size(text: Text, document: int) -> int:
-    size = 2
-    while size < 2 * (text.starts[document + 1] - text.starts[document]):
-        size *= 2
-    return size
 
 
 @helper
@@ -149,7 +147,7 @@ def _read_document(text: Text, document: int, stems: np.ndarray, work: Workspace
     for token in range(first, end if len(stems) else 0):
         prefetch(text.briefs, int64(text.tokens[min(token + LOOKAHEAD, end)].word))
         stem = mix(text.briefs[text.tokens[token].word].stem_polynomial)
-        find_or_add(stems, stem, 0)
+        add_to_sieve(stems, stem)
         work.hinted[stem % np.uint64(HINTS)] = document + 1
     for token in range(first, end):
         sentence += work.ends[token]
@@ -226,20 +224,20 @@ def _count_clues(
                 continue
             clue = knowledge.clues[place]
             position, end = int64(knowledge.stem_starts[clue]), knowledge.stem_starts[clue + 1]
-            while position < end and find(stems, knowledge.stem_keys[position]) != MISSING:
+            while position < end and may_hold(stems, knowledge.stem_keys[position]):
                 position += 1
             finds.found[kind] += position == end
 
 
 @helper
 def _pair_partners(
-    knowledge: Knowledge, document: int, option: Record, work: Workspace, pairs: np.ndarray, count: int
+    knowledge: Knowledge, counters: np.ndarray, option: Record, work: Workspace, pairs: np.ndarray, count: int
 ) -> int:
     work.finds[option.counter].found[PARTNER] = 0
     for position in range(
         knowledge.partner_starts[option.concept], knowledge.partner_starts[option.concept + 1]
     ):
-        partner = find(work.counters, concept_key(document, knowledge.partners[position]))
+        partner = find(counters, concept_key(knowledge.partners[position]))
         if partner != MISSING:
             if count == len(pairs):
                 return FULL

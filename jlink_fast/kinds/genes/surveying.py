@@ -54,19 +54,16 @@ def assign_species(
     return Species(namings.taxa, of_spans)
 
 
-def weigh_genes(
-    text: Text, index: Index, genes: Genes, lattice: Lattice, counters: np.ndarray, ends: np.ndarray
-) -> np.ndarray:
+def weigh_genes(text: Text, index: Index, genes: Genes, lattice: Lattice, ends: np.ndarray) -> np.ndarray:
     """Holds each candidate gene against the text. Returns the pairs that interact."""
     options = lattice.options
-    stems = empty_table(2 * int(np.diff(text.starts).max()))
     work = Workspace(
-        counters,
-        ends,
-        stems,
-        np.zeros(HINTS, np.int32),
-        np.zeros(len(options), FINDS),
-        np.empty(MAX_LOCATIONS, LOCATION),
+        counters=empty_table(len(options) if len(genes.knowledge.partners) else 0),
+        ends=ends,
+        stems=np.empty(2 * int(np.diff(text.starts).max()), np.uint64),
+        hinted=np.zeros(HINTS, np.int32),
+        finds=np.zeros(len(options), FINDS),
+        locations=np.empty(MAX_LOCATIONS, LOCATION),
     )
     arguments = text, index.dictionary, genes.knowledge, genes.concepts, lattice, work
     return collect(consult_knowledge, PAIR, len(options), *arguments)
