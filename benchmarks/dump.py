@@ -62,7 +62,7 @@ def generate_parts(folder: Path, citations: int, mentions_each: int) -> int:
     from jlink_fast import schema
     from jlink_fast.bulk.catalog import Entry
     from jlink_fast.bulk.dataset import Dataset
-    from jlink_fast.bulk.parts import writing_part
+    from jlink_fast.bulk.parts import CITATIONS, writing_part
 
     dataset, random = Dataset(folder), np.random.default_rng(0)
     with dataset.catalog() as catalog:
@@ -73,6 +73,7 @@ def generate_parts(folder: Path, citations: int, mentions_each: int) -> int:
     def write(number: int, pmids: np.ndarray, version: int, deleted: bool) -> None:
         ids, count = pa.array(pmids).cast(pa.string()), len(pmids)
         constants: dict[str, object] = {"version": version, "deleted": deleted, "year": 2000, "title_end": 80}
+        constants["text"] = ""
         records = pa.record_batch({"doc_id": ids} | {k: pa.repeat(v, count) for k, v in constants.items()})
         rows = np.repeat(np.arange(count), 0 if deleted else mentions_each)
         linked = concepts.take(random.zipf(1.3, len(rows)) % len(concepts))
@@ -81,7 +82,7 @@ def generate_parts(folder: Path, citations: int, mentions_each: int) -> int:
         columns |= {name: pa.repeat(value, len(rows)) for name, value in constants.items()}
         mentions = pa.table({name: columns.get(name, pa.nulls(len(rows))) for name in schema.MENTIONS.names})
         name = f"pubmed21n{number:04}"
-        with writing_part(dataset.part(name), name, False) as writer:
+        with writing_part(dataset.part(name), name, CITATIONS) as writer:
             writer.write(records, pa.repeat(f"{name}.xml.gz", count), mentions, rows)
         with dataset.catalog() as catalog:
             catalog.put([Entry(f"{name}.xml.gz", None, "", "pubmed", {}, [], name, name, count, count)])

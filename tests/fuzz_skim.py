@@ -31,6 +31,7 @@ WORDS = [
     *("&lt;", "&gt;", "&amp;amp;", "&quot;", "&apos;", "&#x1D6fd;", "&#13;", "&#0065;", "<i>x</i>", "<br />"),
     *(MATHML, '<AbstractText Label="NO">inner</AbstractText>', "<PMID>7</PMID>"),
 ]
+ID_TYPES = ["doi", "pii"]
 SPLINTERS = [
     *(bytes([byte]) for byte in b"\0\1\t\n\r \"#&'-/0:;<=>?]x\x80\xbf\xc0\xc3\xe0\xf4\xff"),
     *(
@@ -68,7 +69,8 @@ def plain_record(pick):
     parts = [
         f"<ArticleTitle>{text()}</ArticleTitle>",
         f"<Abstract>{sections}</Abstract>",
-        f"<Journal><JournalIssue><PubDate>{date}</PubDate></JournalIssue></Journal>",
+        f"<Journal><JournalIssue><PubDate>{date}</PubDate></JournalIssue><Title>{text()}</Title></Journal>",
+        f'<ELocationID EIdType="{pick.choice(ID_TYPES)}" ValidYN="Y">{text()}</ELocationID>',
         "<ArticleDate><Year>1066</Year></ArticleDate>",
     ]
     version = pick.choice(["", ' Version="2"'])
@@ -77,10 +79,12 @@ def plain_record(pick):
         f'<OtherAbstract{each}><AbstractText Label="B">{text()}</AbstractText></OtherAbstract>'
         for each in languages
     )
+    ids = f'<ArticleIdList><ArticleId IdType="{pick.choice(ID_TYPES)}">{text()}</ArticleId></ArticleIdList>'
+    data = pick.choice(["", ids, f"<ReferenceList><Reference>{ids}</Reference></ReferenceList>"])
     return (
         f"\n<PubmedArticle><MedlineCitation><PMID{version}>{pick.randrange(99)}</PMID>"
-        f"<Article>{''.join(pick.sample(parts, pick.randrange(5)))}</Article>"
-        f"{others}</MedlineCitation></PubmedArticle>"
+        f"<Article>{''.join(pick.sample(parts, pick.randrange(6)))}</Article>"
+        f"{others}</MedlineCitation>{data and f'<PubmedData>{data}</PubmedData>'}</PubmedArticle>"
     ).encode()
 
 

@@ -58,13 +58,13 @@ def test_every_citation_has_a_row_and_the_tables_open_anywhere(dump, dataset, mo
         "deleted",
         "year",
         "title_end",
-        "text",
+        *("text", "title", "journal", "doi"),
     ]
     source = "pubmed26n0001.xml.gz"
     assert [tuple(row.values()) for row in citations.to_pylist()] == [
-        ("1", 1, source, False, 1999, len(ASPIRIN), ASPIRIN),
-        ("2", 1, source, False, 2020, len(NOTHING), NOTHING),
-        ("9", 2, source, True, None, None, None),
+        ("1", 1, source, False, 1999, len(ASPIRIN), ASPIRIN, ASPIRIN, None, None),
+        ("2", 1, source, False, 2020, len(NOTHING), NOTHING, NOTHING, None, None),
+        ("9", 2, source, True, *[None] * 6),
     ]
     for name, table in (("mentions", mentions), ("citations", citations)):
         assert {path.name for path in (dataset / name).iterdir()} == {

@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 
 import pyarrow as pa
 import pytest
@@ -49,7 +50,7 @@ def test_plain_and_odd_records_keep_their_order(odd):
 
 
 def test_the_kernel_also_reads_the_layout_of_2016():
-    content = PLAIN.replace(b"<PubmedArticle>", b"").replace(b"</PubmedArticle>", b"")
+    content = re.sub(rb"(?s)</?PubmedArticle>|<PubmedData>.*?</PubmedData>", b"", PLAIN)
     expected = whole_parse(b"<_>%s</_>" % content)
     size, batch = read_citations(content)
     assert (size, one_by_one([batch])) == (len(content), expected)

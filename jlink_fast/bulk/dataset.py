@@ -12,12 +12,13 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import pyarrow as pa
 from filelock import BaseFileLock, FileLock
 
 from jlink_fast.atomic import put_in_place, sync, writing_whole
 from jlink_fast.bulk.catalog import Entry, Transaction, create_catalog, transaction
 from jlink_fast.bulk.names import is_part_name
-from jlink_fast.bulk.parts import PartFiles
+from jlink_fast.bulk.parts import CITATIONS, REFERENCE, PartFiles
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.common.files import StrPath
 
@@ -32,6 +33,13 @@ class Manifest(NamedTuple):
     keep_text: bool
     options: dict[str, Any]  # keyword arguments of `load`; one that is absent has its default
     format_version: int = FORMAT_VERSION
+    # False if the dataset began without titles, journals and DOIs, as all parts need the same columns.
+    has_references: bool = True
+
+    @property
+    def citation_columns(self) -> pa.Schema:
+        text = [pa.field("text", pa.string())]
+        return pa.schema([*CITATIONS, *text * self.keep_text, *REFERENCE * self.has_references])
 
 
 class Note(NamedTuple):
@@ -67,6 +75,7 @@ class Dataset:
                 bool(stored["keep_text"]),
                 {**stored["options"]},
                 stored["format_version"],
+                bool(stored.get("has_references")),
             )
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise JLinkError(f"{self._manifest}: damaged; restore it, or start a new dataset") from error

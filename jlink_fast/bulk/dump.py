@@ -63,11 +63,11 @@ def annotate_dump(
     inputs = list_sources(sources, format, read_options(encoding, text_column, id_column), target)
     folders = [Path(source) for source in sources if Path(source).is_dir()]
     try:
-        annotator, keep_text = open_dataset(target, model, keep_text, options, encoding)
+        annotator, manifest = open_dataset(target, model, keep_text, options, encoding)
         # Note the files of other shards too, so that `export` notices a shard that never ran.
         holdings = Holdings(target, begin_run(target, inputs, folders))
         run = Run(
-            target, annotator, keep_text, holdings, Checksums(target.work_folder / "inputs.md5"), Event()
+            target, annotator, manifest, holdings, Checksums(target.work_folder / "inputs.md5"), Event()
         )
         own = [each for each in inputs if names.shard_of(each.name, shard[1]) == shard[0]]
         jobs = [Job(run, group) for group in grouped(own)]

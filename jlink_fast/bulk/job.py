@@ -17,7 +17,7 @@ from jlink_fast.annotator import Annotator, annotate_batches, columns_of
 from jlink_fast.atomic import scratch_folder
 from jlink_fast.bulk import checksums, names
 from jlink_fast.bulk.catalog import DETAILS, Entry, text_digests
-from jlink_fast.bulk.dataset import Dataset, Note
+from jlink_fast.bulk.dataset import Dataset, Manifest, Note
 from jlink_fast.bulk.matching import Holdings
 from jlink_fast.bulk.parts import PartFiles, drop_mentions_of_repeats, files_in, writing_part
 from jlink_fast.bulk.planning import Input
@@ -41,7 +41,7 @@ class Run(NamedTuple):
 
     dataset: Dataset
     annotator: Annotator
-    keep_text: bool
+    manifest: Manifest
     holdings: Holdings
     checksums: checksums.Checksums
     stopping: Event
@@ -174,7 +174,7 @@ class Job:
         batches = to_batches(self._documents(readings), fields, _BATCH_SIZES)
         sources = pa.array([each.input.name for each in readings], pa.string())
         details, deleted, done = [np.empty(0, DETAILS)], [np.empty(0, bool)], 0
-        with writing_part(files, mark, run.keep_text, columns_of(run.annotator)) as writer:
+        with writing_part(files, mark, run.manifest.citation_columns, columns_of(run.annotator)) as writer:
             for records, mentions, document_rows in annotate_batches(run.annotator, batches, threads):
                 if run.stopping.is_set():
                     raise CancelledError

@@ -14,6 +14,7 @@ from jlink_fast import schema
 from jlink_fast.bulk import seals
 from jlink_fast.bulk.catalog import DETAILS, Entry
 from jlink_fast.errors import JLinkError
+from jlink_fast.formats.common.document import CITATION, titles_of
 from jlink_fast.formats.writers.parquet import ParquetWriter
 
 _SOURCE_FILE = pa.field("source_file", pa.string())
@@ -27,7 +28,7 @@ CITATIONS = pa.schema(
         ("title_end", pa.int32()),
     ]
 )
-CITATIONS_WITH_TEXT = CITATIONS.append(pa.field("text", pa.string()))
+REFERENCE = [CITATION.field(name) for name in ("title", "journal", "doi")]
 _MARK_KEY = "jlink_fast.origin"
 
 
@@ -44,9 +45,10 @@ class PartWriter:
         self, records: pa.RecordBatch, sources: pa.Array, mentions: pa.Table, document_rows: np.ndarray
     ) -> None:
         """`sources` is the `source_file` of each record."""
+        citations = pa.table(records).append_column("title", titles_of(records))
         for writer, rows in (
             (self._mentions, mentions.append_column("source_file", sources.take(document_rows))),
-            (self._citations, pa.table(records).append_column("source_file", sources)),
+            (self._citations, citations.append_column("source_file", sources)),
         ):
             writer.write_rows(rows.select(writer.columns.names).cast(writer.columns))
 
@@ -57,12 +59,12 @@ def files_in(folder: Path) -> PartFiles:
 
 @contextmanager
 def writing_part(
-    files: PartFiles, mark: str, keep_text: bool, columns: pa.Schema = schema.MENTIONS
+    files: PartFiles, mark: str, citation_columns: pa.Schema, columns: pa.Schema = schema.MENTIONS
 ) -> Iterator[PartWriter]:
     """`mark` goes into both footers. It shows that the files belong together, and to their entries."""
     with (
         _writing(files.mentions, columns.append(_SOURCE_FILE), mark) as mentions,
-        _writing(files.citations, CITATIONS_WITH_TEXT if keep_text else CITATIONS, mark) as citations,
+        _writing(files.citations, citation_columns, mark) as citations,
     ):
         yield PartWriter(mentions, citations)
 

@@ -34,8 +34,8 @@ def open_dataset(
     keep_text: bool | None,
     options: Mapping[str, Any],
     encoding: str | None,
-) -> tuple[Annotator, bool]:
-    """Makes the dataset if need be, and gives its annotator and whether it keeps text.
+) -> tuple[Annotator, Manifest]:
+    """Makes the dataset if need be, and gives its annotator and its manifest.
 
     An argument of None takes the dataset's stored setting. A value that differs from it is refused.
     """
@@ -56,7 +56,7 @@ def open_dataset(
         wanted = Manifest(identity, bool(keep_text), chosen)
         dataset.create(model_of(annotator), wanted)
         if dataset.read_manifest() == wanted:
-            return annotator, wanted.keep_text
+            return annotator, wanted
         # A concurrent run created the dataset first, with other settings.
         return open_dataset(dataset, model, keep_text, options, encoding)
     if not manifest.options.keys() <= _DEFAULTS.keys():
@@ -89,7 +89,7 @@ def open_dataset(
         )
     given |= {} if keep_text is None else {"keep_text": keep_text}
     _check_options(dataset, manifest, given, own_model.info())
-    return Annotator(own_model, **arguments), manifest.keep_text
+    return Annotator(own_model, **arguments), manifest
 
 
 def _check_options(

@@ -13,6 +13,10 @@ CITATIONS = (
 ENGLISH_OTHERS = "OtherAbstract[not(@Language) or @Language = 'eng']"
 
 
+def last_text(element, path):
+    return [None, *filter(None, (each.xpath("string()").strip() for each in element.xpath(path)))][-1]
+
+
 def whole_parse(data):
     documents = []
     for citation in etree.fromstring(data).xpath(CITATIONS):
@@ -40,5 +44,9 @@ def whole_parse(data):
             text += body
         date = f"{'Book' if is_book else 'Journal/JournalIssue'}/PubDate"
         year = re.search("[0-9]{4}", article.xpath(f"string({date}/Year | {date}/MedlineDate)"))
-        documents.append(Document(*key, text, len(title), tuple(labels), year and int(year[0])))
+        dois = (
+            "Article/ELocationID[@EIdType='doi'] | (. | ../PubmedData)/ArticleIdList/ArticleId[@IdType='doi']"
+        )
+        source = year and int(year[0]), last_text(article, "Journal/Title"), last_text(citation, dois)
+        documents.append(Document(*key, text, len(title), tuple(labels), *source))
     return documents

@@ -14,9 +14,22 @@ BATCH_DOCUMENTS = 1000
 BATCH_CHARACTERS = 4_000_000
 
 _YEAR = re.compile("[0-9]{4}")
+_DOI = re.compile(r"\b10\.[0-9]{4,9}/\S+")
 
-# The documents' columns, plus those that only a dataset keeps.
-RECORDS = pa.schema([*schema.DOCUMENTS, ("year", pa.int16()), ("deleted", pa.bool_())])
+# What names a citation in a row for each document.
+CITATION = pa.schema(
+    {
+        "doc_id": pa.string(),
+        "title": pa.string(),
+        "year": pa.int16(),
+        "journal": pa.string(),
+        "doi": pa.string(),
+    }
+)
+# The documents' columns, plus those that annotation does not need.
+RECORDS = pa.schema(
+    [*schema.DOCUMENTS, *map(CITATION.field, ("year", "journal", "doi")), ("deleted", pa.bool_())]
+)
 
 
 class Document(NamedTuple):
@@ -28,6 +41,8 @@ class Document(NamedTuple):
     title_end: int | None = None
     labels: tuple[tuple[int, int], ...] = ()
     year: int | None = None
+    journal: str | None = None
+    doi: str | None = None
     deleted: bool = False
     passages: tuple[tuple[int, str | None], ...] | None = None
 
@@ -62,6 +77,21 @@ def year_in(date: str) -> int | None:
     """The first year in a date such as "1998 Dec-1999 Jan"."""
     year = _YEAR.search(date)
     return int(year[0]) if year else None
+
+
+def doi_in(text: str) -> str | None:
+    """The first DOI in a text such as "https://doi.org/10.1000/a" or "doi: 10.1000/a."."""
+    doi = _DOI.search(text)
+    return doi[0].removesuffix(".") if doi else None
+
+
+def titles_of(documents: pa.RecordBatch | pa.Table) -> pa.Array:
+    """Null where the format has no title."""
+    ends = documents["title_end"].to_pylist()
+    # Only the openings become Python's strings.
+    openings = pc.utf8_slice_codeunits(documents["text"], 0, max(filter(None, ends), default=0)).to_pylist()
+    titles = (text[:end] if text and end else None for text, end in zip(openings, ends, strict=True))
+    return pa.array(titles, pa.string())
 
 
 def to_batches(

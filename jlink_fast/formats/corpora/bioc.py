@@ -12,7 +12,7 @@ from jlink_fast.corpus import AnnotatedDocument, Annotation
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common import limits
 from jlink_fast.formats.common.cells import heading_key
-from jlink_fast.formats.common.document import BadRecord, Document, Record, year_in
+from jlink_fast.formats.common.document import BadRecord, Document, Record, doi_in, year_in
 from jlink_fast.formats.common.identifiers import parse_concept_ids
 from jlink_fast.formats.common.json_objects import Placed, read_objects
 from jlink_fast.formats.common.sections import ABSTRACT, TITLE, section_of_passage
@@ -21,6 +21,7 @@ from jlink_fast.formats.corpora.misplaced import report_misplaced
 
 logger = logging.getLogger(__name__)
 
+_AFTER_JOURNAL = re.compile("[.;] (?=[12][0-9]{3})")
 _COLLECTION_NOTES = ("source", "date", "key", "infon", "version")
 _TITLE_TYPES = ("title", "front")
 # Corpora use different names for this infon. They are in the form that `heading_key` gives.
@@ -147,8 +148,16 @@ def _document(node: _Node) -> tuple[Document, list[_Piece]]:
         title_end = max((offset + len(text) for offset, text, _ in title), default=0)
     version = infons.get("pmidversion", "")
     number = int(version) if re.fullmatch("[0-9]{1,4}", version) else None
-    document = Document(doc_id, number, "".join(parts), title_end, (), year_in(infons.get("year", "")))
+    document = Document(doc_id, number, "".join(parts), title_end, (), *_source(node, infons))
     return document._replace(passages=_sections(passages, pieces)), pieces
+
+
+def _source(node: _Node, infons: dict[str, str]) -> tuple[int | None, str | None, str | None]:
+    """The year, journal and DOI. PubTator's `journal` is a citation: "Gut; 2012 Mar; 14(2). doi:…"."""
+    journal, *rest = _AFTER_JOURNAL.split(infons.get("journal", ""), maxsplit=1)
+    details = "".join(rest)
+    doi = doi_in(infons.get("articleiddoi") or infons.get("doi") or details)
+    return year_in(infons.get("year") or details[:4]), journal or None, doi
 
 
 def _sections(passages: list[_Node], pieces: list[_Piece]) -> tuple[tuple[int, str | None], ...] | None:

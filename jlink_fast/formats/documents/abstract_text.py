@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common import limits
-from jlink_fast.formats.common.document import BadRecord, Document, Record, citation_text, year_in
+from jlink_fast.formats.common.document import BadRecord, Document, Record, citation_text, doi_in, year_in
 from jlink_fast.formats.common.files import numbered_lines
 from jlink_fast.formats.documents.rows import warn_of_no_abstracts
 
@@ -78,8 +78,9 @@ def _document(pmid: str, paragraphs: list[_Paragraph], place: str) -> Record:
         paragraphs = paragraphs[1:]
     parts = [*paragraphs[:1], *(each for each in paragraphs[1:] if not _NOTE.match(each[0]))]
     texts = [" ".join(part) for part in parts]
+    journal = None
     if len(parts) > 1 and (date := _JOURNAL_DATE.search(texts[0])):
-        title, year, rest = texts[1], year_in(date[1]), parts[2:]
+        title, year, journal, rest = texts[1], year_in(date[1]), texts[0][: date.start()], parts[2:]
         rest = rest[1:] if rest and _are_authors(texts[2], is_last=len(rest) == 1) else rest
     elif source := next((n for n, text in enumerate(texts[1:3], 1) if _BOOK_SOURCE.match(text)), None):
         # A book or a chapter starts with its title, and has its publisher after any authors.
@@ -91,7 +92,8 @@ def _document(pmid: str, paragraphs: list[_Paragraph], place: str) -> Record:
         )
     # An abstract is one paragraph. Whatever follows without a label is a publisher's notice.
     abstract = [line for n, part in enumerate(rest) if not n or _LABEL.match(part[0]) for line in part]
-    return Document(pmid, None, *citation_text(title, _sections(abstract)), year)
+    doi = next((doi_in(each[0]) for each in paragraphs if each[0].startswith("DOI: ")), None)
+    return Document(pmid, None, *citation_text(title, _sections(abstract)), year, journal, doi)
 
 
 def _are_authors(text: str, is_last: bool) -> bool:

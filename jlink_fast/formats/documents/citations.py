@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from jlink_fast.formats.common.document import RECORDS
 from jlink_fast.formats.documents.skim import (
     ARTICLE,
+    JOURNAL,
+    LOCATION,
     OTHER_ABSTRACT,
     OTHER_SECTION,
     PMID,
@@ -26,18 +29,20 @@ from jlink_fast.runtime.strings import write_utf8
 
 # The last stands for all beyond.
 _IS_SPACE = np.array([chr(code_point).isspace() for code_point in range(0x3002)])
-_UNLABELLED, _ENGLISH = (np.frombuffer(word, np.uint8) for word in (b"UNLABELLED", b"eng"))
+_UNLABELLED, _ENGLISH, _DOI = (np.frombuffer(word, np.uint8) for word in (b"UNLABELLED", b"eng", b"doi"))
 _NO_YEAR = -1
 _MAX_VERSION = np.iinfo(np.int16).max
 _YEAR_DIGITS, _MAX_VERSION_DIGITS = 4, 5
-# The rows of `_Columns.numbers`. The first three are Arrow's offsets.
-_ID_ENDS, _TEXT_ENDS, _LABEL_ENDS, _VERSIONS, _TITLE_ENDS, _YEARS = range(6)
+# The rows of `_Columns.numbers`. The first five are Arrow's offsets.
+_ID_ENDS, _TEXT_ENDS, _JOURNAL_ENDS, _DOI_ENDS, _LABEL_ENDS, _VERSIONS, _TITLE_ENDS, _YEARS = range(8)
 
 
 @by_reference
 class _Columns(NamedTuple):
     ids: np.ndarray  # UTF-8
     texts: np.ndarray
+    journals: np.ndarray
+    dois: np.ndarray
     labels: np.ndarray  # [start or end, label]
     numbers: np.ndarray  # [kind, 1 + record]
 
@@ -45,9 +50,14 @@ class _Columns(NamedTuple):
 def read_citations(data: bytes | memoryview) -> tuple[int, pa.RecordBatch]:
     """The size and the rows of the plain, sound records at the start of the data."""
     fields, characters = skim_records(data)
-    ids, texts = (np.empty(4 * len(characters) + 3 * len(fields), np.uint8) for _ in range(2))
+    ids, texts, journals, dois = (np.empty(4 * len(characters) + 3 * len(fields), np.uint8) for _ in range(4))
     columns = _Columns(
-        ids, texts, np.empty((2, len(fields)), np.int32), np.zeros((6, len(fields) + 1), np.int32)
+        ids,
+        texts,
+        journals,
+        dois,
+        np.empty((2, len(fields)), np.int32),
+        np.zeros((8, len(fields) + 1), np.int32),
     )
     count, size = _join_records(fields, characters, columns)
     numbers = columns.numbers[:, : count + 1]
@@ -62,6 +72,8 @@ def read_citations(data: bytes | memoryview) -> tuple[int, pa.RecordBatch]:
             numbers[_LABEL_ENDS], pa.StructArray.from_arrays(list(labels), fields=list(label_type.value_type))
         ),
         pa.array(years, mask=years == _NO_YEAR),
+        _null_if_empty(_strings(journals, numbers[_JOURNAL_ENDS])),
+        _null_if_empty(_strings(dois, numbers[_DOI_ENDS])),
         pa.array(np.zeros(count, np.bool_)),
     ]
     return size, pa.RecordBatch.from_arrays(arrays, schema=RECORDS)
@@ -71,6 +83,10 @@ def _strings(data: np.ndarray, offsets: np.ndarray) -> pa.Array:
     """A copy, so that the spare room is let go."""
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data[: offsets[-1]].copy())]
     return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def _null_if_empty(strings: pa.Array) -> pa.Array:
+    return pc.if_else(pc.equal(strings, ""), None, strings)
 
 
 @kernel
@@ -89,10 +105,8 @@ def _join_records(fields: np.ndarray, characters: np.ndarray, columns: _Columns)
 def _join_record(fields: np.ndarray, characters: np.ndarray, columns: _Columns, row: int) -> bool:
     """False if the record has a fault. Its last field only marks the end."""
     numbers, articles, pmids, titles, years = columns.numbers, 0, 0, 0, 0
-    numbers[_TEXT_ENDS, row], numbers[_LABEL_ENDS, row] = (
-        numbers[_TEXT_ENDS, row - 1],
-        numbers[_LABEL_ENDS, row - 1],
-    )
+    for ends in range(_TEXT_ENDS, _LABEL_ENDS + 1):
+        numbers[ends, row] = numbers[ends, row - 1]
     numbers[_YEARS, row] = _NO_YEAR
     for number, field in enumerate(fields[: len(fields) - 1]):
         start, end = _stripped(characters, field.text, fields[number + 1].start)
@@ -112,6 +126,12 @@ def _join_record(fields: np.ndarray, characters: np.ndarray, columns: _Columns, 
             numbers[_TITLE_ENDS, row], titles = end - start, titles + 1
         elif field.role == YEAR and years == 0:
             numbers[_YEARS, row], years = _first_year(characters, start, end), 1
+        elif field.role == JOURNAL and start < end:
+            size = int64(numbers[_JOURNAL_ENDS, row - 1])
+            numbers[_JOURNAL_ENDS, row] = _append(characters, start, end, columns.journals, size)
+        elif field.role >= LOCATION and start < end and _is_word(characters, field.start, field.text, _DOI):
+            size = int64(numbers[_DOI_ENDS, row - 1])
+            numbers[_DOI_ENDS, row] = _append(characters, start, end, columns.dois, size)
     if articles != 1 or pmids != 1 or titles > 1:
         return False
     _append_abstract(fields, characters, columns, row)

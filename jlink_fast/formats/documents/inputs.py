@@ -192,7 +192,9 @@ def _reader_of(format: str) -> Callable[[io.BufferedReader, str], Iterator[Recor
 
 
 def _whole_characters(record: Record, name: str) -> Record:
-    if isinstance(record, Document) and _SURROGATE.search(f"{record.doc_id}{record.text}"):
+    if isinstance(record, Document) and _SURROGATE.search(
+        f"{record.doc_id}{record.text}{record.journal}{record.doi}"
+    ):
         return BadRecord(
             f"{name}: document {record.doc_id[:40]!r} has half of a surrogate pair; mend or remove it"
         )

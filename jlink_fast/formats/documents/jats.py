@@ -81,7 +81,8 @@ def _article(parts: Iterable[Any], place: str, file_name: str) -> Record:
     meta = next((found for part in parts for found in part.iterfind("{*}article-meta")), None)
     if meta is None:
         return BadRecord(f"{place}: the article has no <article-meta>, so it is not JATS; download it again")
-    if not (doc_id := _doc_id(meta) or file_name):
+    ids = {each.get("pub-id-type"): text_of(each) for each in meta.iterfind("{*}article-id")}
+    if not (doc_id := _doc_id(ids) or file_name):
         return BadRecord(f"{place}: the article has no PMID, PMC number or DOI; add an <article-id>")
     titles = meta.findall("{*}title-group/{*}article-title") + meta.findall("{*}title-group/{*}subtitle")
     sections = [section for abstract in meta.iterfind("{*}abstract") for section in _sections(abstract)]
@@ -97,8 +98,10 @@ def _article(parts: Iterable[Any], place: str, file_name: str) -> Record:
     # A break is stored as a label of no length, so the text stays as it would be without it.
     spans = {(unmarked(start), unmarked(end)) for start, end in [*labels, *zip(marks, marks, strict=True)]}
     year = year_in(meta.findtext("{*}pub-date/{*}year", ""))
+    journals = _lines(each for part in parts for each in part.iterfind("{*}journal-meta//{*}journal-title"))
+    source = year, next(iter(journals), None), ids.get("doi") or None
     document = Document(
-        doc_id, None, marked.replace(_BREAK, ""), unmarked(title_end), (*sorted(spans),), year
+        doc_id, None, marked.replace(_BREAK, ""), unmarked(title_end), (*sorted(spans),), *source
     )
     starts = accumulate((len(line) + 1 for line in body), initial=len(marked) - len("\n".join(body)))
     return document._replace(passages=tuple(zip(map(unmarked, starts), body_sections, strict=False)) or None)
@@ -127,8 +130,7 @@ def _section_of(element: Any, name: str, outer: str) -> str:
     return _SECTION_OF_FLOAT.get(name, outer)
 
 
-def _doc_id(meta: Any) -> str | None:
-    ids = {each.get("pub-id-type"): text_of(each) for each in meta.iterfind("{*}article-id")}
+def _doc_id(ids: dict[str, str]) -> str | None:
     pmc = ids.get("pmc") or ids.get("pmcid")
     return ids.get("pmid") or (pmc and "PMC" + pmc.removeprefix("PMC")) or ids.get("doi")
 

@@ -58,4 +58,7 @@ def _record(fields: _Fields, place: str) -> Record:
         return BadRecord(f"{place}: a record has two titles; start each record with its 'PMID-' line")
     fields["OAB"] = [value for value in fields.get("OAB", ()) if value][:1]
     title, abstract = text("TI") or text("BTI"), text("AB") or text("OAB")
-    return Document(text("PMID"), None, f"{title} {abstract}".strip(), len(title), (), year_in(text("DP")))
+    ids = ("".join(map(str.strip, value)) for tag in ("AID", "LID") for value in fields.get(tag, ()))
+    doi = next((each.removesuffix("[doi]").strip() for each in ids if each.endswith("[doi]")), None)
+    source = year_in(text("DP")), text("JT") or text("TA") or None, doi
+    return Document(text("PMID"), None, f"{title} {abstract}".strip(), len(title), (), *source)

@@ -14,19 +14,22 @@ class _Layout(NamedTuple):
     citation: str  # the path from the record to the element with the PMID
     article: str  # from there to the one with the text
     date: str  # from there to the date of publication
+    ids: str = "ArticleIdList/ArticleId"  # from the record to its other ids
 
 
 _DELETIONS = ("DeleteCitation", "DeleteDocument")
 _LAYOUTS = {
-    "PubmedArticle": _Layout("MedlineCitation", "Article", "Journal/JournalIssue/PubDate"),
+    "PubmedArticle": _Layout(
+        "MedlineCitation", "Article", "Journal/JournalIssue/PubDate", "PubmedData/ArticleIdList/ArticleId"
+    ),
     "MedlineCitation": _Layout("", "Article", "Journal/JournalIssue/PubDate"),
-    "PubmedBookArticle": _Layout("BookDocument", "", "Book/PubDate"),
+    "PubmedBookArticle": _Layout("BookDocument", "", "Book/PubDate", "BookDocument/ArticleIdList/ArticleId"),
     "BookDocument": _Layout("", "", "Book/PubDate"),
 }
 _MAX_VERSION = 2**15 - 1
 _MIN_BYTES_TO_SKIM = 1 << 20  # a small file is not worth loading a kernel for
 
-_Field = tuple[str | None, str]  # an element's Version or Label, and its text
+_Field = tuple[str | None, str]  # an element's Version, Label or type of id, and its text
 
 
 class _Fields(NamedTuple):
@@ -38,6 +41,8 @@ class _Fields(NamedTuple):
     sections: list[_Field]
     other_abstracts: list[tuple[str | None, list[_Field]]]  # each one's language and sections
     years: list[_Field]
+    journals: list[_Field]
+    ids: list[_Field]  # the publisher's, and then PubMed's own
 
 
 def read_records(stream: BinaryIO, name: str) -> Iterator[Record]:
@@ -99,6 +104,8 @@ def _fields_of(record: Any, layout: _Layout) -> _Fields:
             for other in _find(citations, "OtherAbstract")
         ],
         fields([each for date in dates for each in date.iterchildren("{*}Year", "{*}MedlineDate")]),
+        fields(_find(articles, "Journal/Title")),
+        fields(_find(articles, "ELocationID"), "EIdType") + fields(_find([record], layout.ids), "IdType"),
     )
 
 
@@ -110,7 +117,7 @@ def _find(parents: list[Any], path: str) -> list[Any]:
 
 
 def _citation(fields: _Fields) -> Document | str:
-    articles, pmids, titles, sections, other_abstracts, years = fields
+    articles, pmids, titles, sections, other_abstracts, years, journals, ids = fields
     if not (pmids and articles):
         return "a record lacks its PMID or its Article; mend or remove the record"
     if max(len(pmids), articles, len(titles)) > 1:
@@ -122,7 +129,9 @@ def _citation(fields: _Fields) -> Document | str:
             sections = other_sections
     labelled = [((label or "").strip(), text) for label, text in sections]
     text, title_end, labels = citation_text(titles[0][1] if titles else "", labelled)
-    return Document(*key, text, title_end, labels, year_in(years[0][1]) if years else None)
+    journal = next((name for _, name in reversed(journals) if name), None)
+    doi = next((value for kind, value in reversed(ids) if kind == "doi" and value), None)
+    return Document(*key, text, title_end, labels, year_in(years[0][1]) if years else None, journal, doi)
 
 
 def _key(version: str | None, doc_id: str) -> tuple[str, int] | str:

@@ -20,8 +20,9 @@ from jlink_fast.runtime.jit import Key, Record, frozen, helper, int64, is_either
 from jlink_fast.runtime.references import by_reference
 
 # An element's role in its record. Roles from ARTICLE on are output, and those from PMID on with their text.
-_OTHER, ROOT, _RECORD, _CITATION, _ABSTRACT, _JOURNAL, _ISSUE, _DATE = range(8)
-ARTICLE, OTHER_ABSTRACT, PMID, TITLE, SECTION, OTHER_SECTION, YEAR = range(8, 15)
+# Those from LOCATION on hold an id, which may be a DOI.
+_OTHER, ROOT, _RECORD, _CITATION, _ABSTRACT, _JOURNAL, _ISSUE, _DATE, _DATA, _IDS = range(10)
+ARTICLE, OTHER_ABSTRACT, PMID, TITLE, SECTION, OTHER_SECTION, YEAR, JOURNAL, LOCATION, ID = range(10, 20)
 _STEPS = (
     (ROOT, "PubmedArticle", _RECORD),
     (ROOT, "MedlineCitation", _CITATION),  # the layout until 2016
@@ -38,11 +39,17 @@ _STEPS = (
     (_ISSUE, "PubDate", _DATE),
     (_DATE, "Year", YEAR),
     (_DATE, "MedlineDate", YEAR),
+    (_JOURNAL, "Title", JOURNAL),
+    (ARTICLE, "ELocationID", LOCATION),
+    (_RECORD, "PubmedData", _DATA),
+    (_DATA, "ArticleIdList", _IDS),
+    (_IDS, "ArticleId", ID),
 )
 _PARENTS, _ROLES = (np.array([step[place] for step in _STEPS]) for place in (0, 2))
 _NAMES = np.array([constant_polynomial(name) for _, name, _ in _STEPS], np.uint64)
-_VERSION, _LABEL, _LANGUAGE, _XMLNS, _MML = (
-    np.uint64(constant_polynomial(name)) for name in ("Version", "Label", "Language", "xmlns", "mml")
+_VERSION, _LABEL, _LANGUAGE, _LOCATION_TYPE, _ID_TYPE, _XMLNS, _MML = (
+    np.uint64(constant_polynomial(name))
+    for name in ("Version", "Label", "Language", "EIdType", "IdType", "xmlns", "mml")
 )
 _MATHML = np.frombuffer(b' xmlns:mml="http://www.w3.org/1998/Math/MathML"', np.uint8)  # the one known prefix
 _MAX_DEPTH, _MAX_ATTRIBUTES = 64, 16
@@ -174,6 +181,10 @@ def _is_wanted(attribute: Key, role: int) -> bool:
         return attribute == _VERSION
     if role == OTHER_ABSTRACT:
         return attribute == _LANGUAGE
+    if role == LOCATION:
+        return attribute == _LOCATION_TYPE
+    if role == ID:
+        return attribute == _ID_TYPE
     return attribute == _LABEL and is_either(role, int64(SECTION), int64(OTHER_SECTION))
 
 

@@ -12,7 +12,7 @@ import rispy
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common import limits
-from jlink_fast.formats.common.document import BadRecord, Document, Record, year_in
+from jlink_fast.formats.common.document import BadRecord, Document, Record, doi_in, year_in
 from jlink_fast.formats.common.files import filled_lines
 from jlink_fast.formats.common.headings import Columns
 from jlink_fast.formats.common.options import NO_OPTIONS
@@ -21,7 +21,9 @@ from jlink_fast.formats.documents.rows import Rows
 _Fields = dict[str, str]  # each tag's values, joined by spaces, in the record's order
 
 _TITLES, _ABSTRACTS, _YEARS = ("TI", "T1", "CT", "BT"), ("AB", "N2"), ("PY", "Y1")
-_TAGS = (*_TITLES, *_ABSTRACTS, *_YEARS, "PM", "AN", "ID", "C2", "C5", "DB", "DP", "UR", "UT", "DO", "DI")
+_JOURNALS = ("JF", "T2", "SO", "JO", "JA", "J2")  # full names before abbreviations
+_IDS = ("PM", "AN", "ID", "C2", "C5", "DB", "DP", "UR", "UT", "DO", "DI")
+_TAGS = (*_TITLES, *_ABSTRACTS, *_YEARS, *_JOURNALS, *_IDS)
 # A word processor may have changed the spaces and the hyphen after a tag.
 _RIS_FIELD = re.compile(r" ?([A-Z][A-Z0-9])(?:\s\s[-–—]|\s[-–—](?!\S))\s?(.*)", re.DOTALL)
 _ONE_SPACE = re.compile(r" ?\w\w\s\S")  # after the tag, as in "CT - scans were clear"
@@ -85,12 +87,14 @@ def read_tagged(stream: BinaryIO, name: str, prefix: str, format: str) -> Iterat
             continue
         [parsed] = parser.parse_lines(iter(lines))
         fields = {tag: " ".join(filter(None, values)) for tag, values in parsed.items() if tag in _TAGS}
-        title, abstract, date = (
-            next(filter(None, map(fields.get, tags)), "") for tags in (_TITLES, _ABSTRACTS, _YEARS)
+        title, abstract, date, journal = (
+            next(filter(None, map(fields.get, tags)), "") for tags in (_TITLES, _ABSTRACTS, _YEARS, _JOURNALS)
         )
         row = dict(zip(_COLUMNS.names, [title, abstract, *dialect.ids(fields)], strict=True))
         record = rows.record(row, place)
-        yield record._replace(year=year_in(date)) if isinstance(record, Document) else record
+        if isinstance(record, Document):
+            record = record._replace(year=year_in(date), journal=journal or None, doi=doi_in(row["DOI"]))
+        yield record
     rows.finish()
 
 

@@ -47,6 +47,7 @@ class WorkbookWriter(TableWriter):
         self._book = xlsxwriter.Workbook(
             stream, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         )
+        self._book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # the same rows, the same bytes
         self._sheet = self._book.add_worksheet()
         self._resources.callback(self._sheet.row_data_fh.close)  # which only a finished workbook does itself
         self._formats = {
