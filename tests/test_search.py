@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+import wide_world
 from engine_parts import engine_of, solved
 from twins.states import TIES, Document
 from world import NAMESAKES, sample_texts
@@ -12,6 +13,7 @@ from world import NAMESAKES, sample_texts
 from benchmarks import integer_program
 from jlink_fast.model.engine import decide
 from jlink_fast.runtime.jit import kernel
+from jlink_fast.search.graph import build_graph
 from jlink_fast.search.state import Scores, add, empty_state, gain, remove
 
 
@@ -43,12 +45,20 @@ def tangled_texts(count, sentences):
 
 def ground(annotator, texts, confidence):
     solution = solved(engine_of(annotator), texts, confidence)[1]
+    solution = solution._replace(graph=build_graph(solution.lattice, len(texts)))  # with every option in play
     return solution, [Document(solution.lattice, number, 3) for number in range(len(texts))]
 
 
 def random_scores(solution, seed, tie_spread=1.0):
     rng = np.random.default_rng(seed)
     return Scores(rng.normal(0.5, 2, len(solution.scores.options)), rng.normal(0, tie_spread, (len(TIES), 3)))
+
+
+def test_leaving_out_the_options_that_are_far_behind_changes_no_choice(wide_annotator):
+    solution = solved(engine_of(wide_annotator), wide_world.sample_texts(100), 0.5)[1]
+    nodes, whole = solution.graph.spans, build_graph(solution.lattice, 100)
+    assert (nodes["end_contender"] - nodes["first_contender"]).sum() < 0.8 * len(whole.options)
+    assert decide(solution.lattice, whole, solution.scores).chosen.tolist() == solution.chosen.tolist()
 
 
 def state_of(solution, document):
