@@ -78,8 +78,18 @@ VOCABULARY = pa.schema(
         # A gene's species and cytogenetic map location; null for other concepts.
         ("taxon_id", pa.int32()),
         ("location", pa.string()),
+        # The source of the concept and its name; and each synonym's source and status (`lexicon.listings`).
+        ("source", pa.string()),
+        ("synonym_sources", pa.list_(pa.string())),
+        ("synonym_statuses", pa.list_(pa.string())),
+        # The same concept's CURIEs in other databases.
+        ("xrefs", pa.list_(pa.string())),
+        # MeSH's pharmacological actions. A drug is below these too, but they are no evidence for a link.
+        ("action_ids", pa.list_(pa.string())),
     ]
 )
+# Formats 1 and 2 of a model hold only these.
+FIRST_VOCABULARY_COLUMNS = VOCABULARY.names[:8]
 
 # Rows are distinct and sorted.
 KNOWLEDGE = pa.schema(

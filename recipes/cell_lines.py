@@ -9,8 +9,9 @@ from zipfile import ZipFile
 
 import pyarrow as pa
 
+from jlink_fast.lexicon.listings import OURS
 from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
-from recipes.more_names import Naming, name_key, sole_owners, with_names
+from recipes.more_names import Names, Naming, name_key, sole_owners, with_names
 
 _MIN_AGREEMENT = 0.8  # the share of a name's documents that give it the same id
 _MIN_DOCUMENTS = 2
@@ -42,7 +43,7 @@ def cell_line_vocabulary(
     # A corpus may not override EFO, nor claim what EFO has as something else, such as the mouse "C57BL/6".
     closed = owners.keys() | {name_key(term["name"]) for term, _ in unlinked} - known
     pairs += (pair for pair in _from_corpora(mentions, known, english) if name_key(pair[1]) not in closed)
-    vocabulary = vocabulary_of(Concept(concept, name) for concept, name in pairs)
+    vocabulary = vocabulary_of(Concept(*pair, source="EFO" if pair in from_efo else OURS) for pair in pairs)
     # A line that EFO has without an id lends its other names to the line of the same name.
     owners = sole_owners(pairs, name_key)
     lent = [
@@ -52,7 +53,7 @@ def cell_line_vocabulary(
         for name in names
         if len(name) > 3
     ]
-    return with_names(vocabulary, lent).sort_by("concept_id")
+    return with_names(vocabulary, Names(lent, "EFO")).sort_by("concept_id")
 
 
 def _from_corpora(

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from jlink_fast.lexicon.listings import RELATED, SYNONYM
 from jlink_fast.text.spelling import MAX_ACRONYM_LETTERS
 from recipes.more_names import (
+    Names,
     Naming,
     headings,
     is_acronym,
@@ -68,12 +70,12 @@ def with_mesh_variants(chemicals: pa.Table, reserved: Collection[str]) -> pa.Tab
 
 def substance_names(
     chemicals: pa.Table, unii: list[Substance], chebi: list[Substance], senses: OtherSenses
-) -> list[list[Naming]]:
+) -> list[Names]:
     """The usable names of substances that have a MeSH record, in groups of falling authority."""
     proteins = _proteins(chemicals)
     heading_words = {concept: set(words_of(name)) for concept, name in headings(chemicals)}
-    own, official, others = [], [], []
-    for substances, in_capitals in ((unii, True), (chebi, False)):
+    own, official, others, listed_as = [], [], [], {}
+    for substances, source in ((unii, "UNII"), (chebi, "CHEBI")):
         for substance in substances:
             if (concept := substance.concept_id) not in heading_words:
                 continue
@@ -81,11 +83,19 @@ def substance_names(
                 # A protein's other names are those of its gene.
                 if kind is Kind.FORMULA or (kind is Kind.OTHER and concept in proteins):
                     continue
-                name = _in_usual_case(listed, kind) if in_capitals else listed
+                name = _in_usual_case(listed, kind) if source == "UNII" else listed
                 if _is_usable(name, kind, heading_words[concept], senses):
                     group = own if listed == substance.name else official if kind is Kind.OFFICIAL else others
                     group.append((concept, name))
-    return [own, official, others, _agreed_acronyms(unii, chebi, senses)]
+                    # MeSH files a drug's salts under the drug, so their names are narrower than its own.
+                    is_related = kind is Kind.BRAND or _is_salt_of(substance, heading_words[concept])
+                    listed_as.setdefault((concept, name), (source, RELATED if is_related else SYNONYM))
+    groups = [Names(pairs, exceptions=listed_as) for pairs in (own, official, others)]
+    return [*groups, Names(_agreed_acronyms(unii, chebi, senses), "CHEBI")]
+
+
+def _is_salt_of(substance: Substance, heading_words: set[str]) -> bool:
+    return set(words_of(free_base(substance.name) or "")) == heading_words
 
 
 def _free_bases(names: Iterable[Naming]) -> Iterator[Naming]:

@@ -11,7 +11,9 @@ from zipfile import ZipFile
 
 import pyarrow as pa
 
+from jlink_fast.lexicon.listings import MESH_DESCRIPTORS, RELATED
 from recipes.more_names import (
+    Names,
     Naming,
     headings,
     name_key,
@@ -83,13 +85,19 @@ def with_disease_names(
     """A heading outranks an entry term, which outranks the names of the ontologies."""
     diseases = with_headings_first(diseases)
     attested = {name_key(name) for terms in ontologies.values() for term in terms for name in term.names}
+    entries = [
+        (concept, term)
+        for concept, term in _join_entry_terms(diseases, entry_terms)
+        if name_key(term) in attested or not _needs_attesting(term)
+    ]
     diseases = with_names(
         diseases,
         ((concept, natural_order(name)) for concept, name in headings(diseases)),
-        (
-            (concept, natural_order(term))
-            for concept, term in _join_entry_terms(diseases, entry_terms)
-            if name_key(term) in attested or not _needs_attesting(term)
+        # The packaged tables have the terms of each record's preferred concept, so these are its others'.
+        Names(
+            ((concept, natural_order(term)) for concept, term in entries),
+            status=RELATED,
+            exceptions=dict.fromkeys(entries, (MESH_DESCRIPTORS, RELATED)),
         ),
         reserved=reserved,
     )
@@ -103,8 +111,10 @@ def with_disease_names(
             # An English word must echo the heading, as "diabetes" does. Others are mostly acronyms: "dress".
             if name.lower() not in english or name[:6].lower() in heading_of.get(concept, "").lower()
         ]
-        diseases = with_names(diseases, names, reserved=reserved)
-    diseases = with_names(diseases, _unique_acronyms(ontologies, owners, english), reserved=reserved)
+        diseases = with_names(diseases, Names(names, ontology.upper()), reserved=reserved)
+    diseases = with_names(
+        diseases, Names(_unique_acronyms(ontologies, owners, english), "MONDO"), reserved=reserved
+    )
     mapped = [term for term in ontologies["mondo"] if len(term.mesh_ids) == 1]
     return with_items(
         diseases, "alternative_ids", ((min(term.mesh_ids), omim) for term in mapped for omim in term.omim_ids)

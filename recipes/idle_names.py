@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.unlabelled import Unlabelled
+from recipes.more_names import headings, without_names
 
 _MIN_ABSTRACTS = 5
 _MIN_SHARE_BORNE_OUT = 0.15
@@ -22,10 +23,10 @@ def without_idle_names(chemicals: pa.Table, corpora: Sequence[Corpus], unlabelle
     "Frontline" is a brand of fipronil and "VO2" is vanadium dioxide, but no abstract on frontline workers or
     on oxygen uptake says so.
     """
-    rows = chemicals.to_pydict()
+    heading_of = dict(headings(chemicals))
     doubtful = {
         _as_written(name)
-        for own in rows["synonyms"]
+        for own in chemicals["synonyms"].to_pylist()
         for name in own
         if _LIKE_AN_ACRONYM.fullmatch(name) or _joins_two_words(name.lower(), unlabelled.english)
     }
@@ -41,16 +42,14 @@ def without_idle_names(chemicals: pa.Table, corpora: Sequence[Corpus], unlabelle
         if kind == "Chemical"
     }
 
-    def is_idle(name: str, concept: str, heading: str) -> bool:
-        own, lead = holders.get(_as_written(name), ()), heading.lower()[:_LEADING_LETTERS]
+    def is_idle(concept: str, name: str) -> bool:
+        own, lead = holders.get(_as_written(name), ()), heading_of[concept].lower()[:_LEADING_LETTERS]
         if len(own) < _MIN_ABSTRACTS or name.lower().removesuffix("s") in annotated:
             return False
         borne_out = sum(concept in each.headings or lead in each.text.lower() for each in own)
         return borne_out < _MIN_SHARE_BORNE_OUT * len(own)
 
-    columns = zip(rows["synonyms"], rows["concept_id"], rows["name"], strict=True)
-    rows["synonyms"] = [[name for name in names if not is_idle(name, *rest)] for names, *rest in columns]
-    return pa.table(rows, chemicals.schema)
+    return without_names(chemicals, is_idle)
 
 
 def _as_written(name: str) -> str:

@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 from zipfile import ZipFile
 
+from jlink_fast.lexicon.listings import NCBI_GENE
 from jlink_fast.lexicon.readers.gene_ids import HUMAN, MOUSE
-from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
+from jlink_fast.lexicon.readers.merging import Concept, concepts_of, vocabulary_of
 from recipes.genes import as_named_in_text, genes_of_2016, with_current_symbols
 from recipes.micro_rnas import mirbase_genes, with_mature_names
 from recipes.more_names import name_key
@@ -58,7 +59,13 @@ def other_species_genes(
 ) -> list[Concept]:
     """Each gene has only the names of its own species' records."""
     listed = [
-        Concept(each.concept_id, each.symbol, tree_numbers=["protein-coding"], taxon_id=each.taxon)
+        Concept(
+            each.concept_id,
+            each.symbol,
+            tree_numbers=["protein-coding"],
+            taxon_id=each.taxon,
+            source=NCBI_GENE,
+        )
         for each in homologues
         if each.taxon in _ADDED
     ]
@@ -70,7 +77,7 @@ def other_species_genes(
             *(gene for taxon in (RAT, ZEBRAFISH, FLY, WORM) for gene in mirbase_genes(indra, taxon)),
         ]
     )
-    usable = (_with_usable_names(Concept(**row), english) for row in rows.to_pylist())
+    usable = (_with_usable_names(gene, english) for gene in concepts_of(rows))
     genes = [with_mature_names(named) for gene in usable if gene and (named := as_named_in_text(gene))]
     return sorted(genes, key=lambda gene: (gene.taxon_id, int(gene.concept_id.partition(":")[2])))
 

@@ -6,11 +6,13 @@ Sources are added in the order of their authority. Each may only add names that 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 import pyarrow as pa
 
+from jlink_fast.lexicon.listings import LISTINGS, OURS, SYNONYM, list_synonyms, with_synonyms
 from jlink_fast.text.spelling import MAX_ACRONYM_LETTERS
 
 Naming = tuple[str, str]  # a concept's id, and a name for it
@@ -75,35 +77,53 @@ def sole_owners(pairs: Iterable[Naming], key: Callable[[str], str] = spelling_ke
     return {each: min(concepts) for each, concepts in owners.items() if len(concepts) == 1}
 
 
+class Names(NamedTuple):
+    """Names of equal authority."""
+
+    pairs: Iterable[Naming]
+    source: str = OURS
+    status: str = SYNONYM
+    exceptions: Mapping[Naming, tuple[str, str]] = {}  # those with another source and status
+
+
 def with_names(
     vocabulary: pa.Table,
-    *sources: Iterable[Naming],
+    *groups: Names | Iterable[Naming],
     reserved: Collection[str] = (),
     key: Callable[[str], str] = name_key,
 ) -> pa.Table:
-    """Adds each source's names in turn, but none that is listed, `reserved`, or given to two concepts."""
-    held = set(vocabulary["concept_id"].to_pylist())
+    """Adds each group's names in turn, but none that is listed, `reserved`, or given to two concepts.
+
+    A group without a source is of our own making.
+    """
+    row_of = {concept: row for row, concept in enumerate(vocabulary["concept_id"].to_pylist())}
     taken = {key(name) for _, name in namings(vocabulary)} | {"", *reserved}
     added = []
-    for source in sources:
-        pairs = [(concept, name) for concept, name in source if concept in held]
+    for group in groups:
+        names = group if isinstance(group, Names) else Names(group)
+        pairs = [(concept, name) for concept, name in names.pairs if concept in row_of]
         owners = sole_owners(pairs, key)
         for concept, name in pairs:
             if (own_key := key(name)) in owners and own_key not in taken:
-                added.append((concept, name))
-            taken.add(own_key)  # so a name that this source finds ambiguous is closed to later ones too
-    return with_items(vocabulary, "synonyms", added)
+                source, status = names.exceptions.get((concept, name), (names.source, names.status))
+                added.append({"concept": row_of[concept], "text": name, "source": source, "status": status})
+            taken.add(own_key)  # so a name that this group finds ambiguous is closed to later ones too
+    listings = [list_synonyms(vocabulary), pa.Table.from_pylist(added, LISTINGS)]
+    return with_synonyms(vocabulary, pa.concat_tables(listings))
+
+
+def without_names(vocabulary: pa.Table, is_dropped: Callable[[str, str], bool]) -> pa.Table:
+    """`is_dropped` takes a concept's id and one of its synonyms."""
+    listings = list_synonyms(vocabulary)
+    concepts, texts = vocabulary["concept_id"].take(listings["concept"]), listings["text"]
+    kept = [not is_dropped(*pair) for pair in zip(concepts.to_pylist(), texts.to_pylist(), strict=True)]
+    return with_synonyms(vocabulary, listings.filter(pa.array(kept, pa.bool_())))
 
 
 def with_headings_first(vocabulary: pa.Table) -> pa.Table:
     """Takes away the synonyms that are another descriptor's heading."""
     owners = sole_owners(pair for pair in headings(vocabulary) if pair[0].startswith("MESH:D"))
-    rows = zip(vocabulary["concept_id"].to_pylist(), vocabulary["synonyms"].to_pylist(), strict=True)
-    synonyms = [
-        [name for name in names if owners.get(spelling_key(name), concept) == concept]
-        for concept, names in rows
-    ]
-    return with_column(vocabulary, "synonyms", synonyms)
+    return without_names(vocabulary, lambda concept, name: owners.get(spelling_key(name), concept) != concept)
 
 
 def with_items(vocabulary: pa.Table, column: str, pairs: Iterable[tuple[str, str]]) -> pa.Table:

@@ -8,6 +8,7 @@ from zipfile import ZipFile
 
 import pyarrow as pa
 
+from jlink_fast.lexicon.listings import NCBI_TAXONOMY, OURS
 from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
 from jlink_fast.lexicon.readers.taxonomy import taxon_curie
 from recipes.more_names import is_acronym, name_key, natural_order
@@ -97,13 +98,15 @@ def species_vocabulary(
                 return False
         return len(name) >= 3 and ", " not in name and name_key(name) not in reserved
 
+    # MeSH's names of organisms are joined and reworded here, so they count as ours.
+    sources = [
+        (NCBI_TAXONOMY, taxonomy.common_names),
+        (OURS, mesh_names),
+        (OURS, acronyms),
+        (NCBI_TAXONOMY, taxonomy.synonyms),
+    ]
     listed = {
-        taxon: [
-            name
-            for source in (taxonomy.common_names, mesh_names, acronyms, taxonomy.synonyms)
-            for name in source.get(taxon, ())
-            if usable(taxon, name)
-        ]
+        taxon: [name for _, given in sources for name in given.get(taxon, ()) if usable(taxon, name)]
         for taxon in sorted(shipped)
     }
     retired = defaultdict(list)
@@ -117,6 +120,10 @@ def species_vocabulary(
             retired[taxon],
             [taxon_curie(above) for above in taxonomy.ancestors(taxon) if above in shipped][:1],
             [_kingdom(taxonomy, taxon)],
+            source=NCBI_TAXONOMY,
+            synonym_sources={
+                name: source for source, given in reversed(sources) for name in given.get(taxon, ())
+            },
         )
         for taxon, names in _with_the_best_claim(listed, taxonomy, studied, acronyms).items()
     )

@@ -37,7 +37,7 @@ def pairs(knowledge):
 
 def test_gene_info(genes):
     assert genes.schema == schema.VOCABULARY
-    assert [tuple(row.values()) for row in genes.to_pylist()] == [
+    assert [tuple(row.values())[:8] for row in genes.to_pylist()] == [
         (
             "NCBIGene:1",
             "ZIP",

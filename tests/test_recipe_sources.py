@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from jlink_fast.lexicon.readers.merging import concepts_of
 from recipes import corpora, genes, sources
 
 
@@ -48,19 +49,19 @@ def test_genes_are_brought_up_to_date(monkeypatch, tmp_path):
     monkeypatch.setattr(genes, "open_database", lambda *_: nullcontext(database))
     vocabulary, knowledge = genes.read_genes(tmp_path)
     database.close()
-    assert [
-        tuple(row.values()) for row in vocabulary.drop_columns(["parent_ids", "tree_numbers"]).to_pylist()
-    ] == [
-        (
-            "NCBIGene:1",
-            "ZIP1",
-            ["ZIP", "zipper 1", "zipper", "old name"],
-            ["HGNC:11", "UniProt:P00001", "UniProt:Q00002", "Ensembl:ENSG01", "NCBIGene:9"],
-            9606,
-            "1p2",
-        ),
-        ("NCBIGene:5", "Zip1", ["Zip", "old name"], ["MGI:55"], 10090, "1 A"),
-    ]
+    human, mouse = concepts_of(vocabulary)
+    assert human[:4] == (
+        "NCBIGene:1",
+        "ZIP1",
+        ["zipper 1", "ZIP", "zipper", "old name"],
+        ["HGNC:11", "NCBIGene:9"],
+    )
+    assert (human.taxon_id, human.location, human.source) == (9606, "1p2", "NCBI Gene")
+    assert human.xrefs == ["UniProt:P00001", "UniProt:Q00002", "Ensembl:ENSG01"]
+    assert list(human.synonym_sources.values()) == ["HGNC", "NCBI Gene", "NCBI Gene", "NCBI Gene"]
+    assert list(human.synonym_statuses.values()) == ["preferred", "former", "preferred", "synonym"]
+    assert mouse[:4] == ("NCBIGene:5", "Zip1", ["Zip", "old name"], ["MGI:55"])
+    assert (mouse.taxon_id, mouse.location) == (10090, "1 A")
     assert knowledge.to_pylist() == [{"concept_id": "NCBIGene:1", "kind": "go", "value": "zipping"}]
 
 

@@ -150,6 +150,8 @@ def test_a_salts_brands_and_codes_go_to_the_drug_in_a_case_that_matches(wheel):
         chemicals, *substance_names(chemicals, unii, [], SENSES), reserved=ordinary_keys(SENSES.english)
     )
     assert synonyms(named) == [["zorbanibum", "Zorax", "Zorbavex", "ZK-1234", "beta-zorbol"]]
+    assert named["synonym_sources"].to_pylist() == [["UNII"] * 5]
+    assert named["synonym_statuses"].to_pylist() == [["related"] * 5]
 
 
 def test_formulae_are_those_that_people_write(wheel, tmp_path):

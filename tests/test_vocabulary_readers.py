@@ -71,7 +71,7 @@ def test_ctd_columns_are_read_by_name(saved, caplog, header, row):
         saved("CTD.tsv", f"# A notice, with a comma\n#\n# Fields:\n# {header}\n#\n{row}\n")
     )
     assert table.schema == schema.VOCABULARY
-    assert table.to_pylist() == [
+    assert table.select(schema.FIRST_VOCABULARY_COLUMNS).to_pylist() == [
         {
             "concept_id": "MESH:D000001",
             "name": '#1 "N"',
@@ -125,7 +125,9 @@ def test_faults_name_their_line(saved, content, message):
 def test_real_vocabularies(data_dir, name, count, concept_id, preferred):
     table = read_vocabulary(data_dir / "vocab" / name)
     assert len(table) == count
-    assert not any(column.null_count for column in table.drop_columns(["taxon_id", "location"]).columns)
+    assert not any(
+        column.null_count for column in table.drop_columns(["taxon_id", "location", "source"]).columns
+    )
     [row] = table.slice(table["concept_id"].index(concept_id).as_py(), 1).to_pylist()
     assert row["name"] == preferred
     assert row["synonyms"]

@@ -6,13 +6,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jlink_fast.lexicon.dictionary import ANY_TAXON, CONCEPT, PREFERRED, SYNONYM, TYPE
+from jlink_fast.lexicon import listings
+from jlink_fast.lexicon.dictionary import ANY_TAXON, CONCEPT, FORMER, PREFERRED, RELATED, SYNONYM, TYPE
 from jlink_fast.rules import CELL_LINE, GENE, PLAIN, SPECIES, VARIANT
 from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.hashing import MISSING, phrase_keys
 
 Vocabularies = Mapping[str, pa.Table]  # by type, in the model's order
 NO_BRANCH = "none"
+_STATUSES = {
+    listings.PREFERRED: PREFERRED,
+    listings.SYNONYM: SYNONYM,
+    listings.FORMER: FORMER,
+    listings.RELATED: RELATED,
+}
 
 
 def list_concepts(vocabularies: Vocabularies) -> pa.Table:
@@ -70,11 +77,13 @@ def describe_types(kinds: Mapping[str, str]) -> np.ndarray:
 
 def list_names(vocabularies: Vocabularies) -> pa.Table:
     """Columns: text, concept, status."""
-    joined = pa.concat_tables(vocabularies.values()).combine_chunks()
-    concepts = np.concatenate([np.arange(len(joined)), pc.list_parent_indices(joined["synonyms"]).to_numpy()])
-    texts = pa.chunked_array(joined["name"].chunks + pc.list_flatten(joined["synonyms"]).chunks, pa.string())
-    statuses = np.where(np.arange(len(texts)) < len(joined), PREFERRED, SYNONYM).astype(np.int8)
-    return pa.table({"text": texts, "concept": concepts.astype(np.int32), "status": statuses})
+    joined = pa.concat_tables(vocabularies.values())
+    synonyms = listings.list_synonyms(joined)
+    concepts = np.concatenate([np.arange(len(joined)), synonyms["concept"].to_numpy()])
+    texts = pa.chunked_array(joined["name"].chunks + synonyms["text"].chunks, pa.string())
+    places = pc.index_in(synonyms["status"], pa.array(list(_STATUSES))).to_numpy()
+    statuses = np.concatenate([np.full(len(joined), PREFERRED), np.array(list(_STATUSES.values()))[places]])
+    return pa.table({"text": texts, "concept": concepts.astype(np.int32), "status": statuses.astype(np.int8)})
 
 
 def find_concepts(concepts: pa.Table, types: np.ndarray, concept_ids: pa.ChunkedArray) -> np.ndarray:

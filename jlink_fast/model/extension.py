@@ -26,8 +26,9 @@ class Vocabulary(NamedTuple):
     concepts: pa.Table
 
     def digest(self) -> str:
+        """Datasets know an extended model by it, so it is of the columns that every format has."""
         digest = hashlib.sha256()
-        for column in self.concepts.columns:
+        for column in self.concepts.select(schema.FIRST_VOCABULARY_COLUMNS).columns:
             cells = pc.binary_join(column, "|") if pa.types.is_list(column.type) else column
             data, offsets = string_buffers(cells)
             digest.update(data.tobytes() + offsets.tobytes())
@@ -156,6 +157,11 @@ def extend_model(model: Model, added: Mapping[str, Vocabulary], replaced: Mappin
     if "kinds" in facts:  # format 1 gives all its types anyway
         named = {*usual, *added, *replaced}
         facts["default_types"] = [name for name in types if name in named]
+    if facts["format_version"] <= 2:
+        tables = {
+            name: None if own is None else own.select(schema.FIRST_VOCABULARY_COLUMNS)
+            for name, own in tables.items()
+        }
     return pack_model(facts, tables, base=model)
 
 

@@ -88,9 +88,7 @@ def read_table(model: Model, name: str, schema: pa.Schema) -> pa.Table:
     try:
         table = pq.ParquetFile(pa.BufferReader(model._files[f"{name}.parquet"])).read()
         table.validate(full=True)
-        if model._manifest["format_version"] < FORMAT_VERSION:
-            table = _with_later_columns(table, schema)
-        return table.cast(schema)
+        return _with_later_columns(table, schema).cast(schema)
     except (KeyError, ValueError, OSError, pa.ArrowException) as error:
         raise damaged(model, f"its table {name} is missing or malformed") from error
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common.cells import heading_key
 from jlink_fast.formats.common.tables import Table, is_comment
+from jlink_fast.lexicon.listings import NCBI_GENE, PREFERRED
 from jlink_fast.lexicon.readers.gene_ids import parse_gene_id, parse_taxon
 from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
 
@@ -18,15 +19,11 @@ _COLUMNS = [
     "description", "typeofgene", "symbolfromnomenclatureauthority", "fullnamefromnomenclatureauthority",
     "nomenclaturestatus", "otherdesignations", "modificationdate",
 ]  # fmt: skip
-_NAME_COLUMNS = (
-    "synonyms",
-    "description",
-    "symbolfromnomenclatureauthority",
-    "fullnamefromnomenclatureauthority",
-    "otherdesignations",
-)
+_OFFICIAL_COLUMNS = ("description", "symbolfromnomenclatureauthority", "fullnamefromnomenclatureauthority")
+_NAME_COLUMNS = ("synonyms", *_OFFICIAL_COLUMNS, "otherdesignations")
 _ROW = re.compile(r"\d+\t\d+(\t[^\t]*){12}\t\d{8}(\t|$)")
 _AUTHORITY_ID = re.compile(r"\b(?:HGNC|MGI):\d+")
+_ENSEMBL_ID = re.compile(r"\bEnsembl:ENS[A-Z]*G\d{11}")
 _PLACEHOLDER = re.compile(
     r"-?|(putative )?(uncharacterized|hypothetical|predicted|novel|unnamed)( (protein|gene|transcript))?"
     r"( product)?,?( (LOC)?\d+)?",
@@ -62,11 +59,14 @@ def read_gene_info(table: Table) -> pa.Table:
         gene = Concept(
             parse_gene_id(row.get("geneid", ""), place),
             row["symbol"],
-            real_names(each for column in _NAME_COLUMNS for each in row.get(column, "").split("|")),
+            _names_in(row, _NAME_COLUMNS),
             _AUTHORITY_ID.findall(row.get("dbxrefs", "")),
             tree_numbers=[row.get("typeofgene", "")],
             taxon_id=parse_taxon(row.get("taxid", ""), place),
             location=row.get("maplocation") or None,
+            source=NCBI_GENE,
+            synonym_statuses=dict.fromkeys(_names_in(row, _OFFICIAL_COLUMNS), PREFERRED),
+            xrefs=_ENSEMBL_ID.findall(row.get("dbxrefs", "")),
         )
         if gene.name != "NEWENTRY" and row.get("typeofgene") != "biological-region":
             genes.append(gene)
@@ -77,6 +77,10 @@ def read_gene_info(table: Table) -> pa.Table:
     sizes = Counter(gene.taxon_id for gene in genes)
     species = {taxon for taxon, size in sizes.items() if 2 * mitochondrial[taxon] <= size} or set(sizes)
     return vocabulary_of(gene for gene in genes if gene.taxon_id in species)
+
+
+def _names_in(row: dict[str, str], columns: Iterable[str]) -> list[str]:
+    return real_names(each for column in columns for each in row.get(column, "").split("|"))
 
 
 def real_names(names: Iterable[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """One row for each concept, however many rows and files name it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast import schema
+from jlink_fast.lexicon import listings
+from jlink_fast.lexicon.listings import LISTINGS, SYNONYM, distinct_items, list_synonyms, with_synonyms
 
 LIST_FIELDS = tuple(field.name for field in schema.VOCABULARY if pa.types.is_list(field.type))
 SINGLE_FIELDS = tuple(name for name in schema.VOCABULARY.names if name not in LIST_FIELDS)
@@ -24,15 +27,31 @@ class Concept(NamedTuple):
     tree_numbers: Sequence[str] = ()
     taxon_id: int | None = None
     location: str | None = None
+    source: str | None = None
+    # By synonym. One that is left out has the concept's source, and is a plain synonym.
+    synonym_sources: Mapping[str, str | None] = MappingProxyType({})
+    synonym_statuses: Mapping[str, str] = MappingProxyType({})
+    xrefs: Sequence[str] = ()
+    action_ids: Sequence[str] = ()
 
 
 def vocabulary_of(concepts: Iterable[Concept]) -> pa.Table:
-    columns = list(zip(*concepts, strict=True))
-    return (
-        merge_rows(pa.table(columns, schema=schema.VOCABULARY))
-        if columns
-        else schema.VOCABULARY.empty_table()
-    )
+    rows = list(concepts)
+    columns = {field: [getattr(each, field) for each in rows] for field in Concept._fields}
+    columns["synonym_sources"] = [
+        [each.synonym_sources.get(name, each.source) for name in each.synonyms] for each in rows
+    ]
+    columns["synonym_statuses"] = [
+        [each.synonym_statuses.get(name, SYNONYM) for name in each.synonyms] for each in rows
+    ]
+    return merge_rows(pa.table(columns, schema=schema.VOCABULARY))
+
+
+def concepts_of(vocabulary: pa.Table) -> Iterator[Concept]:
+    for row in vocabulary.to_pylist():
+        for field in ("synonym_sources", "synonym_statuses"):
+            row[field] = dict(zip(row["synonyms"], row[field] or (), strict=False))
+        yield Concept(**row)
 
 
 def merge_vocabularies(tables: Sequence[pa.Table]) -> pa.Table:
@@ -43,19 +62,22 @@ def merge_vocabularies(tables: Sequence[pa.Table]) -> pa.Table:
 def merge_rows(rows: pa.Table) -> pa.Table:
     """Joins the rows of each id. Its first name, species and location win, and other names are synonyms."""
     ids = rows["concept_id"].combine_chunks().dictionary_encode()
-    concept_of_row, count = ids.indices.to_numpy(), len(ids.dictionary)
+    concept_of_row, count = ids.indices.to_numpy().astype(np.int64), len(ids.dictionary)
     table = {
         field: _first_values(rows[field].combine_chunks(), concept_of_row, count) for field in SINGLE_FIELDS
     }
     for field in LIST_FIELDS:
-        lists = rows[field].combine_chunks()
-        concepts = concept_of_row[pc.list_parent_indices(lists).to_numpy()]
-        items = pa.table({"concept": concepts, "item": lists.flatten()})
-        if field == "synonyms":
-            items = pa.concat_tables([pa.table({"concept": concept_of_row, "item": rows["name"]}), items])
-            items = items.filter(pc.not_equal(items["item"], table["name"].take(items["concept"])))
-        table[field] = _distinct_lists(items.filter(pc.not_equal(items["item"], "")), count)
-    return pa.table(table, schema=schema.VOCABULARY)
+        table[field] = (
+            pa.nulls(count, rows[field].type)
+            if field in listings.COLUMNS.values()
+            else _joined_lists(rows[field].combine_chunks(), concept_of_row, count)
+        )
+    names = pa.table(
+        [concept_of_row, rows["name"], rows["source"], pa.repeat(SYNONYM, len(rows))], schema=LISTINGS
+    )
+    synonyms = list_synonyms(rows)
+    synonyms = synonyms.set_column(0, "concept", [concept_of_row[synonyms["concept"].to_numpy()]])
+    return with_synonyms(pa.table(table, schema=schema.VOCABULARY), pa.concat_tables([names, synonyms]))
 
 
 def _first_values(column: pa.Array, concept_of_row: np.ndarray, concept_count: int) -> pa.Array:
@@ -66,12 +88,8 @@ def _first_values(column: pa.Array, concept_of_row: np.ndarray, concept_count: i
     return column.take(pa.array(first, mask=first == len(column)))
 
 
-def _distinct_lists(items: pa.Table, concept_count: int) -> pa.ListArray:
-    """Each concept's distinct items, in the order of their first appearance."""
-    concepts = items["concept"].to_numpy().astype(np.int64)
-    values = items["item"].combine_chunks()
-    pairs = concepts << 32 | values.dictionary_encode().indices.to_numpy()
-    kept = np.unique(pairs, return_index=True)[1]
-    kept = kept[np.lexsort((kept, concepts[kept]))]
-    offsets = np.searchsorted(concepts[kept], np.arange(concept_count + 1)).astype(np.int32)
-    return pa.ListArray.from_arrays(offsets, values.take(kept))
+def _joined_lists(lists: pa.ListArray, concept_of_row: np.ndarray, concept_count: int) -> pa.ListArray:
+    concepts = concept_of_row[pc.list_parent_indices(lists).to_numpy()]
+    items = pa.table({"concept": concepts, "item": lists.flatten()}).filter(pc.not_equal(lists.flatten(), ""))
+    offsets, kept = distinct_items(items["concept"].to_numpy(), items["item"], concept_count)
+    return pa.ListArray.from_arrays(offsets, items["item"].take(kept).combine_chunks())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from jlink_fast.lexicon.listings import MESH_DESCRIPTORS, MESH_SUPPLEMENTS, RELATED
 from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
 
 TREES = {"Disease": ("C", "F03"), "Chemical": ("D",)}
@@ -29,6 +30,8 @@ class MeshRecord(NamedTuple):
     tree_numbers: Sequence[str] = ()  # a descriptor's
     mapped_to: Sequence[str] = ()  # a supplementary record's descriptors
     supplement_class: str | None = None
+    related_names: Sequence[str] = ()  # those of the synonyms that name a brand, or another of its concepts
+    actions: Sequence[str] = ()
 
 
 def mesh_vocabulary(records: Sequence[MeshRecord], entity_type: str) -> pa.Table:
@@ -41,7 +44,7 @@ def _concepts(records: Sequence[MeshRecord], entity_type: str) -> Iterator[Conce
     concept_at = {tree: record.concept_id for record in records for tree in record.tree_numbers}
     descriptors = set(concept_at.values())
     own_descriptors = {concept for tree, concept in concept_at.items() if tree.startswith(roots)}
-    for concept, name, synonyms, all_trees, mapped_to, supplement_class in records:
+    for concept, name, synonyms, all_trees, mapped_to, supplement_class, related_names, actions in records:
         trees = [tree for tree in all_trees if tree.startswith(roots)]
         if trees:
             above = (tree.rpartition(".")[0] for tree in trees)
@@ -54,4 +57,9 @@ def _concepts(records: Sequence[MeshRecord], entity_type: str) -> Iterator[Conce
             parents = list(mapped_to)  # without the descriptors' file, the record's class decides
         elif not (parents := [parent for parent in mapped_to if parent in own_descriptors]):
             continue
-        yield Concept(concept, name, synonyms, (), parents, trees)
+        yield Concept(
+            *(concept, name, synonyms, (), parents, trees),
+            source=MESH_DESCRIPTORS if concept.startswith("MESH:D") else MESH_SUPPLEMENTS,
+            synonym_statuses=dict.fromkeys(related_names, RELATED),
+            action_ids=actions,
+        )

@@ -15,6 +15,11 @@ _RECORD_PATHS = {
     "SupplementalRecord": ("SupplementalRecordUI", "SupplementalRecordName/String"),
 }
 _TERMS = "ConceptList/Concept/TermList/Term/String"
+_RELATED_TERMS = (
+    "ConceptList/Concept[@PreferredConceptYN='N']/TermList/Term/String",
+    "ConceptList/Concept/TermList/Term[@LexicalTag='TRD']/String",  # trade names
+)
+_ACTIONS = "PharmacologicalActionList/PharmacologicalAction/DescriptorReferredTo/DescriptorUI"
 _MAPPED_TO = "HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI"
 
 
@@ -61,6 +66,8 @@ def _record(element: Any, place: str) -> MeshRecord:
         # A star marks the main descriptor.
         [f"MESH:{descriptor.lstrip('*')}" for descriptor in _texts(element, _MAPPED_TO)],
         element.get("SCRClass", "1") if element.tag == "SupplementalRecord" else None,
+        [name for path in _RELATED_TERMS for name in _texts(element, path)],
+        [f"MESH:{descriptor}" for descriptor in _texts(element, _ACTIONS)],
     )
 
 

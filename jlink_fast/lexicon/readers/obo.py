@@ -12,6 +12,7 @@ import pyarrow as pa
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common.cells import Line, heading_key
 from jlink_fast.formats.common.identifiers import to_curie
+from jlink_fast.lexicon.listings import CELLOSAURUS, RELATED
 from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
 
 logger = logging.getLogger(__name__)
@@ -60,6 +61,8 @@ def read_obo(lines: Iterable[Line], name: str, prefixes: Sequence[str] = ()) -> 
             concept.synonyms,
             [to_curie(old) for old in (*concept.alternative_ids, *retired.get(concept.concept_id, ()))],
             [to_curie(parent) for parent in concept.parent_ids if parent in own_ids],
+            source=to_curie(concept.concept_id).partition(":")[0],
+            synonym_statuses=concept.synonym_statuses,
         )
         for concept in _with_related_names(own)
     )
@@ -73,7 +76,10 @@ def _with_related_names(terms: list[_Term]) -> Iterator[Concept]:
             owners[heading_key(name)].add(concept.concept_id)
     for concept, related_names, *_ in terms:
         free = [name for name in related_names if owners[heading_key(name)] <= {concept.concept_id}]
-        yield concept._replace(synonyms=[*concept.synonyms, *free])
+        # Cellosaurus has no scope but RELATED, and gives it to plain synonyms.
+        is_cell_line = to_curie(concept.concept_id).startswith(CELLOSAURUS)
+        statuses = {name: RELATED for name in free if not is_cell_line and name not in concept.synonyms}
+        yield concept._replace(synonyms=[*concept.synonyms, *free], synonym_statuses=statuses)
 
 
 def _stanzas(lines: Iterable[Line]) -> Iterator[list[Line]]:

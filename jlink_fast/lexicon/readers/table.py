@@ -75,8 +75,8 @@ def read_concepts(source: Table, fields: _Fields, entity_type: str) -> pa.Table:
     if not cells:
         raise JLinkError(f"{source.source}: no concepts below the header; add rows of id, name and synonyms")
     width = len(fields)
-    table = {}
-    for field in schema.VOCABULARY:
+    table = {field.name: pa.nulls(len(cells) // width, field.type) for field in schema.VOCABULARY}
+    for field in map(schema.VOCABULARY.field, _HEADINGS):
         columns = [
             pa.array(cells[position::width], pa.string())
             for position in range(width)

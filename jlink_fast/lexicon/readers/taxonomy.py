@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common.cells import Line
+from jlink_fast.lexicon.listings import NCBI_TAXONOMY
 from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
 
 SCIENTIFIC_NAME = "scientific name"
@@ -33,7 +34,10 @@ def read_taxonomy(lines: Iterable[Line], name: str) -> pa.Table:
         names[taxon].insert(0 if name_class == SCIENTIFIC_NAME else len(names[taxon]), text)
     if not names:
         raise JLinkError(f"{name}: no row has a scientific or common name; give the whole of names.dmp")
-    return vocabulary_of(Concept(taxon_curie(taxon), first, rest) for taxon, (first, *rest) in names.items())
+    return vocabulary_of(
+        Concept(taxon_curie(taxon), first, rest, source=NCBI_TAXONOMY)
+        for taxon, (first, *rest) in names.items()
+    )
 
 
 def taxon_names(lines: Iterable[Line], name: str) -> Iterator[tuple[int, str, str]]:
