@@ -13,6 +13,7 @@ import pyarrow as pa
 from jlink_fast import schema
 from jlink_fast.errors import UsageError
 from jlink_fast.formats.common.files import StrPath
+from jlink_fast.formats.common.options import read_options
 from jlink_fast.formats.documents.in_memory import batches_of, batches_of_texts, documents_of, slices_of
 from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.model.compiled import start_engines
@@ -90,6 +91,7 @@ class Annotator:
     _under: list[str] | None
     _min_score: float
     _taxon: int
+    _filter: Filter
     _corrector: Corrector | None
     _refiner: Refiner | None
 
@@ -138,29 +140,60 @@ class Annotator:
         """
         return self._model.info()
 
-    def annotate(self, texts: Any, ids: Any = None, threads: int = 1) -> pa.Table:
-        """The mentions of a string, a list of strings, or an Arrow, pandas or Polars string column.
+    def annotate(
+        self,
+        texts: Any,
+        ids: Any = None,
+        threads: int = 1,
+        *,
+        text_column: Any = None,
+        id_column: str | None = None,
+    ) -> pa.Table:
+        """The mentions of a string, a list or column of strings, or a table as `pipe` takes it.
 
-        Without `ids`, `doc_id` is a text's position. Null and empty texts give no rows.
+        Without ids, `doc_id` is a text's position. Null and empty texts give no rows.
 
         >>> mentions = jlink_fast.load().annotate(["Aspirin eased her migraine."], ids=["d1"])
         >>> mentions.select(["text", "concept_id"]).to_pydict()
         {'text': ['Aspirin', 'migraine'], 'concept_id': ['MESH:D001241', 'MESH:D008881']}
         """
-        results = self._results(batches_of_texts(texts, ids), threads)
-        return pa.concat_tables(mentions for _, mentions, _ in results)
+        batches = batches_of_texts(texts, ids, read_options(None, text_column, id_column))
+        return pa.concat_tables(mentions for _, mentions, _ in self._results(batches, threads))
 
-    def pipe(self, documents: Any, threads: int = 1) -> Iterator[pa.RecordBatch]:
+    def pipe(
+        self, documents: Any, threads: int = 1, *, text_column: Any = None, id_column: str | None = None
+    ) -> Iterator[pa.RecordBatch]:
         """Streams a batch of mentions for each batch of documents, in order and in bounded memory.
 
-        `documents` yields record batches with `text` (as `read` does), strings, or (id, text) pairs.
+        `documents` is a pandas or Polars DataFrame, a LazyFrame, or an Arrow table or dataset; or it yields
+        tables (as `read` does), strings or (id, text) pairs. A table's headings are recognised as a file's
+        are. `text_column` (one, or several to join) and `id_column` choose others.
 
         >>> for batch in jlink_fast.load().pipe([("d1", "He has asthma."), ("d2", "She took aspirin.")]):
         ...     print(batch.select(["doc_id", "text"]).to_pydict())
         {'doc_id': ['d1', 'd2'], 'text': ['asthma', 'aspirin']}
         """
-        for _, mentions, _ in self._results(batches_of(documents), threads):
+        batches = batches_of(documents, read_options(None, text_column, id_column))
+        for _, mentions, _ in self._results(batches, threads):
             yield pa.record_batch([column.combine_chunks() for column in mentions.columns], self._columns)
+
+    def per_document(
+        self, documents: Any, threads: int = 1, *, text_column: Any = None, id_column: str | None = None
+    ) -> pa.Table:
+        """A row for each document that `pipe` would read, with the names and ids of each type's concepts.
+
+        A table keeps its own columns. The citations of `read` have doc_id, title, year, journal and doi.
+
+        >>> import pyarrow as pa
+        >>> papers = pa.table({"pmid": [7, 8], "title": ["Aspirin for migraine", "A survey"]})
+        >>> rows = jlink_fast.load().per_document(papers)
+        >>> rows.select(["pmid", "chemical_names", "disease_ids"]).to_pydict()
+        {'pmid': [7, 8], 'chemical_names': [['Aspirin'], []], 'disease_ids': [['MESH:D008881'], []]}
+        """
+        from jlink_fast.formats.per_document import table_of_documents
+
+        options, types = read_options(None, text_column, id_column), self._filter.types
+        return table_of_documents(documents, options, lambda batches: self._results(batches, threads), types)
 
     def link(self, names: Any, type: str | None = None, *, top: int = 1) -> pa.Table:
         """The `top` best concepts of each name, in order. A name without any has one row of nulls.
@@ -293,6 +326,10 @@ def model_of(annotator: Annotator) -> Model:
 
 def corrections_of(annotator: Annotator) -> Corrections | None:
     return annotator._corrector.corrections if annotator._corrector else None
+
+
+def types_of(annotator: Annotator) -> list[str]:
+    return annotator._filter.types
 
 
 def columns_of(annotator: Annotator) -> pa.Schema:

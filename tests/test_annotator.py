@@ -96,7 +96,7 @@ def test_ids_become_strings(world_annotator, ids):
         ({"texts": ASPIRIN.encode()}, "not valid strings"),
         ({"texts": [1, 2]}, "not valid strings"),
         ({"texts": [ASPIRIN, 2]}, "not valid strings"),
-        ({"texts": pd.DataFrame({"text": TEXTS})}, "string column"),
+        ({"texts": pd.DataFrame({"text": TEXTS}), "ids": TEXTS}, "id_column="),
         ({"texts": pa.array([b"\xff"]).view(pa.string())}, "not valid strings"),
         ({"texts": ["\ud800"]}, "surrogate"),
         ({"texts": TEXTS, "ids": ["a"]}, "1 ids for 4 texts"),
@@ -264,7 +264,7 @@ def test_pipe_reads_only_a_little_ahead(world_annotator, threads, monkeypatch):
 @pytest.mark.parametrize(
     ("stream", "message"),
     [
-        (pa.table({"abstract": TEXTS}), "no column 'text' among abstract"),
+        (pa.table({"notes": TEXTS}), "among 'notes'; name it with text_column="),
         ([(1, 2, ASPIRIN)], r"\(id, text\)"),
     ],
 )

@@ -26,6 +26,18 @@ def test_the_dataset_is_exported_and_updated(tmp_path):
     assert (report.files, report.up_to_date, report.mentions) == (1, 2, 1)
     assert diseases(exported(dataset)) == [("1", 2, "pain"), ("4", 1, "pain")]
     assert pq.read_table(dataset / "citations")["text"][-1].as_py() == CISPLATIN
+    assert (
+        len({pq.read_schema(part).to_string(False, False, False) for part in dataset.glob("citations/*")})
+        == 1
+    )
+    jlink_fast.export(dataset, tmp_path / "a.parquet", per_document=True)
+    last = pq.read_table(tmp_path / "a.parquet").to_pylist()[-1]
+    assert (last["title"], last["year"], last["doi"], last["disease_names"]) == (
+        CISPLATIN,
+        2020,
+        None,
+        ["Pain"],
+    )
 
 
 def opened(fixture, folder):

@@ -9,11 +9,9 @@ import pyarrow.compute as pc
 
 from jlink_fast.annotator import choose_filter
 from jlink_fast.bulk.dataset import Dataset, Manifest
-from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common.files import StrPath
 from jlink_fast.model.compiled import start_engines
 from jlink_fast.model.engine import Engine
-from jlink_fast.model.store import read_model
 from jlink_fast.refining.concepts import Catalogue, checked_ancestors
 from jlink_fast.refining.corrections import CORRECTION, Corrector
 from jlink_fast.refining.corrections_file import read_corrections
@@ -39,9 +37,7 @@ class Amender:
         columns: pa.Schema,
         encoding: str | None,
     ) -> None:
-        model, options = read_model(dataset.model_folder), manifest.options
-        if model.info()["identity"] != manifest.model:
-            raise JLinkError(f"{dataset.model_folder}: not this dataset's model; restore it")
+        model, options = dataset.read_model(manifest), manifest.options
         catalogue, ancestors = Catalogue(model), checked_ancestors(under)
         self._kinds = catalogue.kinds
         self._filters = [Filter(list(self._kinds), 0, catalogue.under(ancestors)[0])] if ancestors else []

@@ -80,6 +80,16 @@ class Dataset:
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise JLinkError(f"{self._manifest}: damaged; restore it, or start a new dataset") from error
 
+    def read_model(self, manifest: Manifest) -> "Model":
+        from jlink_fast.model.store import read_model
+
+        model = read_model(self.model_folder)
+        if model.info()["identity"] != manifest.model:
+            raise JLinkError(
+                f"{self.model_folder}: not this dataset's model; restore it, or start a new dataset"
+            )
+        return model
+
     def create(self, model: "Model", manifest: Manifest) -> None:
         """Does nothing if another run has made the dataset meanwhile."""
         # List the folder before looking for `.work`, because a concurrent run creates `.work` first.

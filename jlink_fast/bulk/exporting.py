@@ -17,7 +17,13 @@ from jlink_fast.bulk.state import State
 from jlink_fast.bulk.stored import Batch, Progress
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.common.files import StrPath
-from jlink_fast.formats.outputs import choose_writer, is_standard_output, open_table_writer, open_writer
+from jlink_fast.formats.outputs import (
+    choose_table_writer,
+    choose_writer,
+    is_standard_output,
+    open_table_writer,
+    open_writer,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +35,7 @@ _DOCUMENT_COLUMNS = ("year", "source_file")
 
 class Exported(NamedTuple):
     citations: int
-    rows: int  # mentions or, with `counts`, concepts
+    rows: int  # mentions, or else the concepts of `counts` or the documents of `per_document`
 
 
 def export(
@@ -38,6 +44,7 @@ def export(
     *,
     format: str | None = None,
     counts: bool = False,
+    per_document: bool = False,
     partial: bool = False,
     columns: str | Iterable[str] | None = None,
     corrections: StrPath | None = None,
@@ -47,45 +54,57 @@ def export(
 ) -> Exported:
     """Writes the mentions of each citation's current version to a file, or to standard output.
 
-    With `counts`, it writes each concept's number of documents instead. A dataset with unfinished files is
-    refused, unless `partial`. `columns` adds each document's "year" or "source_file". `corrections`,
-    `encoding` and `under` are as in `load`, except that a correction adds no mention; those that could not
-    be applied are logged. `progress` is told the stage, the steps done and their total.
+    With `counts`, it writes each concept's number of documents instead, and with `per_document` a row for
+    each citation. A dataset with unfinished files is refused, unless `partial`. `columns` adds each
+    document's "year" or "source_file". `corrections`, `encoding` and `under` are as in `load`, except that a
+    correction adds no mention; those that could not be applied are logged. `progress` is told the stage, the
+    steps done and their total.
 
     >>> report = jlink_fast.annotate_dump("data/example.xml", "dataset")
     >>> jlink_fast.export("dataset", "mentions.csv").citations
     3
     """
-    needs_text = choose_writer(out, format).needs_text and not counts
+    if counts and per_document:
+        raise UsageError("--counts and --per-document write different tables; choose one")
+    of_mentions = not (counts or per_document)
+    needs_text = (choose_writer if of_mentions else choose_table_writer)(out, format).needs_text
     added = _checked_columns(columns, has_room=not (needs_text or counts))
     source, show = Dataset(dataset), progress or (lambda stage, done, total: None)
     manifest = _checked_manifest(source, out, needs_text)
-    stored = schema.mentions_with(() if counts else manifest.options.get("columns", ()))
+    stored = schema.mentions_with(manifest.options.get("columns", ()) if of_mentions else ())
     entries, amender = _checked_entries(source, manifest, partial), None
     if corrections is not None or under is not None:
         from jlink_fast.bulk.amending import Amender  # which needs the kernels, as a plain export does not
 
         amender = Amender(source, manifest, corrections, under, stored, encoding)
 
-    def batches(state: State) -> Iterator[Batch]:
-        for documents, mentions, rows in state.batches(stored, needs_text, show):
-            kept, kept_rows = amender.amend(mentions, rows) if amender else (mentions, rows)
-            for field in added:
-                kept = kept.append_column(field, documents[field.name].take(kept_rows))
-            yield documents.select(schema.DOCUMENTS.names), kept, kept_rows
+    def batches(state: State, more: list[str]) -> Iterator[Batch]:
+        for documents, mentions, rows in state.batches(stored, more, show):
+            yield documents, *(amender.amend(mentions, rows) if amender else (mentions, rows))
 
     inputs = [corrections] if corrections else []
     if counts:
         with open_table_writer(out, format, COUNTS, inputs=inputs) as table_writer:
             state = State(source, entries, manifest.keep_text, show)
-            table = _count_documents(batches(state))
+            table = _count_documents(batches(state, []))
             table_writer.write_rows(table)
         rows = len(table)
+    elif per_document:
+        from jlink_fast.bulk.documents import DocumentRows  # which reads the model
+
+        maker = DocumentRows(source, manifest, added)
+        with open_table_writer(out, format, maker.columns, inputs=inputs) as table_writer:
+            state = State(source, entries, manifest.keep_text, show)
+            for batch in batches(state, maker.stored_columns):
+                table_writer.write_rows(maker.rows(*batch))
+        rows = state.documents
     else:
         with open_writer(out, format, inputs=inputs, columns=pa.schema([*stored, *added])) as writer:
             state, rows = State(source, entries, manifest.keep_text, show), 0
-            for documents, mentions, document_rows in batches(state):
-                writer.write(documents, mentions, document_rows)
+            for documents, mentions, document_rows in batches(state, ["text"] * needs_text):
+                for field in added:
+                    mentions = mentions.append_column(field, documents[field.name].take(document_rows))
+                writer.write(documents.select(schema.DOCUMENTS.names), mentions, document_rows)
                 rows += len(mentions)
     if amender:
         amender.report_what_needs_new_spans()
@@ -101,7 +120,7 @@ def _checked_columns(columns: str | Iterable[str] | None, has_room: bool) -> lis
                 "Other columns are fixed when the dataset is made"
             )
         if not has_room:
-            raise UsageError("only a table of mentions has --columns; leave the option out")
+            raise UsageError("only a table of mentions or of documents has --columns; leave the option out")
     return [CITATIONS.field(name) for name in dict.fromkeys(wanted)]
 
 

@@ -82,11 +82,7 @@ def open_dataset(
             f"{dataset.folder}: was made with another model than {model}; "
             "leave out --model to go on with the dataset's own, or name a new dataset"
         )
-    own_model = read_model(dataset.model_folder)
-    if own_model.info()["identity"] != manifest.model:
-        raise JLinkError(
-            f"{dataset.model_folder}: not this dataset's model; restore it, or start a new dataset"
-        )
+    own_model = dataset.read_model(manifest)
     given |= {} if keep_text is None else {"keep_text": keep_text}
     _check_options(dataset, manifest, given, own_model.info())
     return Annotator(own_model, **arguments), manifest

@@ -88,7 +88,7 @@ def _stored_contents(part: StoredPart, rows: np.ndarray, has_text: bool) -> Iter
     """Each document's text or, if the dataset keeps none, its title's length and its mentions."""
     is_wanted = np.zeros(len(part.is_current), bool)
     is_wanted[rows] = True
-    for documents, mentions, owners in part.batches(is_wanted, schema.MENTIONS, has_text):
+    for documents, mentions, owners in part.batches(is_wanted, schema.MENTIONS, ["text"] * has_text):
         if has_text:
             yield from documents["text"].to_pylist()
             continue

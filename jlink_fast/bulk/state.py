@@ -40,13 +40,13 @@ class State:
             tell_apart(of_nlm + others, [entry.key for entry in self._entries], has_text)
         self.documents = sum(int(part.is_current.sum()) for part in self._parts.values())
 
-    def batches(self, mention_columns: pa.Schema, needs_text: bool, show: Progress) -> Iterator[Batch]:
+    def batches(self, mention_columns: pa.Schema, more: list[str], show: Progress) -> Iterator[Batch]:
         """A part is streamed, unless its small inputs take turns with those of other parts."""
 
         @functools.lru_cache(_PARTS_IN_MEMORY)
         def read(name: str) -> list[Batch]:
             part = self._parts[name]
-            return list(part.batches(part.is_current, mention_columns, needs_text))
+            return list(part.batches(part.is_current, mention_columns, more))
 
         stretches = self._stretches()
         visits = Counter(name for name, _, _ in stretches)
@@ -55,7 +55,7 @@ class State:
             part = self._parts[name]
             count = int(part.is_current[start:end].sum())
             if count and visits[name] == 1:
-                yield from part.batches(part.is_current, mention_columns, needs_text)
+                yield from part.batches(part.is_current, mention_columns, more)
             elif count:
                 yield from _documents_of(read(name), int(part.is_current[:start].sum()), count)
 

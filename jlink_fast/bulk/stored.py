@@ -9,14 +9,16 @@ import pyarrow as pa
 from jlink_fast import schema
 from jlink_fast.bulk import current, names
 from jlink_fast.bulk.catalog import Entry
-from jlink_fast.bulk.parts import CITATIONS, Part, PartFiles, masked, open_part
+from jlink_fast.bulk.parts import CITATIONS, REFERENCE, Part, PartFiles, masked, open_part
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common.document import BATCH_DOCUMENTS
 
 Batch = tuple[pa.RecordBatch, pa.Table, np.ndarray]  # documents, mentions, and each mention's document
 Progress = Callable[[str, int, int], None]
 
-DOCUMENTS = pa.schema([*schema.DOCUMENTS, CITATIONS.field("year"), CITATIONS.field("source_file")])
+DOCUMENTS = pa.schema(
+    [*schema.DOCUMENTS, CITATIONS.field("year"), CITATIONS.field("source_file"), *REFERENCE]
+)
 
 
 class StoredPart:
@@ -30,17 +32,18 @@ class StoredPart:
         with self._open() as part:
             return part.citations.read(current.COLUMNS)
 
-    def batches(self, is_wanted: np.ndarray, mention_columns: pa.Schema, needs_text: bool) -> Iterator[Batch]:
-        """Both tables are in the inputs' order, so they are read side by side."""
+    def batches(self, is_wanted: np.ndarray, mention_columns: pa.Schema, more: list[str]) -> Iterator[Batch]:
+        """`more` names the documents' long columns to read, such as "text". The others are null."""
         wanted_rows = np.flatnonzero(is_wanted)
-        names = ["doc_id", "version", "title_end", "year", "source_file", *(["text"] if needs_text else [])]
+        names = ["doc_id", "version", "title_end", "year", "source_file", *more]
         with self._open() as part:
             owners = part.owners(self.entries)
             has_owner = (owners >= 0) & is_wanted[owners]
             document_rows = (np.cumsum(is_wanted) - 1)[owners[has_owner]]
             mention_batches = masked(part.mentions.iter_batches(columns=mention_columns.names), has_owner)
-            size = BATCH_DOCUMENTS * (1 if needs_text else 32)
+            size = BATCH_DOCUMENTS * (1 if "text" in more else 32)
             pending, first = mention_columns.empty_table(), 0
+            # Both tables are in the inputs' order, so they are read side by side.
             for citations in masked(part.citations.iter_batches(size, columns=names), is_wanted):
                 start, end = np.searchsorted(document_rows, [first, first + len(citations)])
                 while len(pending) < end - start:

@@ -1,16 +1,13 @@
 """`jlink-fast annotate`"""
 
 import sys
-import time
-from collections.abc import Callable
-from contextlib import nullcontext
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import jlink_fast
 from jlink_fast.cli.dataset import annotate_dataset
-from jlink_fast.cli.messages import counted, say
+from jlink_fast.cli.messages import say
 from jlink_fast.cli.model_options import (
     AddedVocabularies,
     ReplacedVocabularies,
@@ -24,6 +21,7 @@ from jlink_fast.cli.options import (
     Encoding,
     ModelFolder,
     OutputFormat,
+    PerDocument,
     Types,
     parse_ancestors,
     parse_names,
@@ -32,11 +30,6 @@ from jlink_fast.cli.options import (
 from jlink_fast.cli.progress import ProgressDisplay
 from jlink_fast.errors import UsageError
 from jlink_fast.runtime.cores import default_threads
-
-if TYPE_CHECKING:
-    from jlink_fast.annotator import Annotator
-    from jlink_fast.formats.documents.inputs import InputFile
-    from jlink_fast.formats.writers.writer import Writer
 
 
 def annotate(
@@ -68,6 +61,7 @@ def annotate(
             help="Add columns to a table: sentence, sentence_index, section, human_gene_id, variant_gene_id.",
         ),
     ] = None,
+    per_document: PerDocument = False,
     corrections: CorrectionsFile = None,
     min_score: Annotated[
         float | None, typer.Option(metavar="P", min=0, max=1, help="Keep only rows with at least this score.")
@@ -108,9 +102,17 @@ def annotate(
 ) -> None:
     """Find and link the mentions in documents."""
     from jlink_fast import schema
+    from jlink_fast.cli.one_output import Run
     from jlink_fast.formats.common.options import read_options
     from jlink_fast.formats.documents.inputs import find_inputs
-    from jlink_fast.formats.outputs import choose_writer, is_folder, is_standard_output, open_writer
+    from jlink_fast.formats.outputs import (
+        choose_table_writer,
+        choose_writer,
+        is_folder,
+        is_standard_output,
+        open_table_writer,
+        open_writer,
+    )
 
     # The keyword arguments of `load` that were given.
     options: dict[str, Any] = {
@@ -128,6 +130,8 @@ def annotate(
             raise UsageError(
                 f"{out}: a dataset is always Parquet; leave out --to, and use 'export' afterwards"
             )
+        if per_document:
+            raise UsageError(f"{out}: a dataset holds mentions; give --per-document to 'export' afterwards")
         options |= {
             "model": model,
             "keep_text": keep_text or None,
@@ -145,54 +149,21 @@ def annotate(
         )
     # Wrong usage is reported before any fault in a file.
     more_columns = schema.checked_columns(options.get("columns"))
-    if choose_writer(out, output_format).needs_text and more_columns:
+    if more_columns and (per_document or choose_writer(out, output_format).needs_text):
         raise UsageError(
-            "only a table has --columns; leave the option out, or write one such as .parquet or .csv"
+            "only a table of mentions has --columns; leave the option out, or write such a table"
         )
+    (choose_table_writer if per_document else choose_writer)(out, output_format)
     inputs = find_inputs(sources, input_format, read_options(encoding, text_column, id_column))
     # A bar would be drawn over the results.
     display = ProgressDisplay(hidden=is_standard_output(out) and sys.stdout.isatty())
     read_files = [file.path for file in inputs] + files_read(options)
-    with open_writer(
-        out, output_format, inputs=read_files, columns=schema.mentions_with(more_columns)
-    ) as writer:
-        summary = _annotate(lambda: jlink_fast.load(model, **options), inputs, writer, threads, display)
-    say(summary if is_standard_output(out) else f"{summary}, written to {out}")
-
-
-def _annotate(
-    load: "Callable[[], Annotator]",
-    inputs: "list[InputFile]",
-    writer: "Writer",
-    threads: int,
-    display: ProgressDisplay,
-) -> str:
-    """Returns the closing summary."""
-    # Imported before the reader's thread starts, as two threads must not import Numba at once.
-    from jlink_fast.annotator import annotate_batches
-    from jlink_fast.formats.documents.inputs import read_inputs
-    from jlink_fast.formats.documents.read_ahead import reading_ahead
-
-    sizes = [file.size for file in inputs if file.size is not None]
-    total_bytes = sum(sizes) if len(sizes) == len(inputs) else None
-    bytes_read = document_count = mention_count = 0
-
-    def count_bytes(count: int) -> None:
-        nonlocal bytes_read
-        bytes_read += count
-
-    started = time.monotonic()
-    read = read_inputs(inputs, count_bytes)
-    with reading_ahead(read) if threads > 1 and total_bytes is not None else nullcontext(read) as batches:
-        annotator = load()
-        with display:
-            display.show("Annotating", 0, total_bytes)
-            for documents, mentions, document_rows in annotate_batches(annotator, batches, threads):
-                writer.write(documents, mentions, document_rows)
-                document_count += len(documents)
-                mention_count += len(mentions)
-                rate = document_count / max(time.monotonic() - started, 1e-3)
-                detail = f"{counted(document_count, 'document')}, {rate:,.0f}/s"
-                display.show("Annotating", bytes_read, total_bytes, detail)
-    seconds = time.monotonic() - started
-    return f"{counted(mention_count, 'mention')} in {counted(document_count, 'document')} ({seconds:.1f} s)"
+    run = Run(inputs, lambda: jlink_fast.load(model, **options), threads, display)
+    if per_document:
+        run.write_documents(lambda columns: open_table_writer(out, output_format, columns, inputs=read_files))
+    else:
+        with open_writer(
+            out, output_format, inputs=read_files, columns=schema.mentions_with(more_columns)
+        ) as writer:
+            run.write_mentions(writer)
+    say(run.summary() if is_standard_output(out) else f"{run.summary()}, written to {out}")

@@ -13,6 +13,7 @@ from jlink_fast.cli.options import (
     CorrectionsFile,
     Encoding,
     OutputFormat,
+    PerDocument,
     parse_ancestors,
     parse_names,
 )
@@ -29,6 +30,7 @@ def export(
     counts: Annotated[
         bool, typer.Option("--counts", help="Write each concept's number of documents, not the mentions.")
     ] = False,
+    per_document: PerDocument = False,
     partial: Annotated[
         bool, typer.Option("--partial", help="Export even if some input files are unfinished.")
     ] = False,
@@ -49,6 +51,7 @@ def export(
             out,
             format=output_format,
             counts=counts,
+            per_document=per_document,
             partial=partial,
             columns=parse_names(columns, "--columns", "year,source_file"),
             corrections=corrections,
@@ -56,8 +59,6 @@ def export(
             under=parse_ancestors(under),
             progress=display.show,
         )
-    summary = (
-        f"{counted(exported.rows, 'concept' if counts else 'mention')} in "
-        f"{counted(exported.citations, 'citation')} ({time.monotonic() - started:.1f} s)"
-    )
+    rows = "" if per_document else f"{counted(exported.rows, 'concept' if counts else 'mention')} in "
+    summary = f"{rows}{counted(exported.citations, 'citation')} ({time.monotonic() - started:.1f} s)"
     say(summary if is_standard_output(out) else f"{summary}, written to {out}")

@@ -18,6 +18,10 @@ OutputFormat = Annotated[
         help="parquet, jsonl, tsv, csv, xlsx, pubtator, bioc.xml, bioc.json or html. Default: OUT's ending.",
     ),
 ]
+PerDocument = Annotated[
+    bool,
+    typer.Option("--per-document", help="Write a row for each document, with its concepts of each type."),
+]
 TableFile = Annotated[
     str | None,
     typer.Option("-o", metavar="OUT", help="A .parquet, .jsonl, .tsv, .csv or .xlsx file. Default: stdout."),

@@ -93,12 +93,17 @@ def open_table_writer(
     out: StrPath | None, format: str | None, columns: pa.Schema, *, inputs: Iterable[StrPath] = ()
 ) -> Iterator[TableWriter]:
     """As `open_writer`, for a table of something other than mentions."""
+    writer_class = choose_table_writer(out, format)
+    with _open_stream(out, inputs) as stream, writer_class(stream, columns) as writer:
+        yield writer
+
+
+def choose_table_writer(out: StrPath | None, format: str | None) -> type[TableWriter]:
     writer_class = choose_writer(out, format or ("tsv" if is_standard_output(out) else None))
     if not issubclass(writer_class, TableWriter):
         tabular = (name for name, path in _WRITERS.items() if issubclass(_writer_class(path), TableWriter))
         raise UsageError(f"this format holds only mentions; choose {', '.join(tabular)}")
-    with _open_stream(out, inputs) as stream, writer_class(stream, columns) as writer:
-        yield writer
+    return writer_class
 
 
 class _WithoutControlCharacters(io.RawIOBase):

@@ -1,7 +1,7 @@
-"""Writing mentions that a Python caller holds."""
+"""Writing the tables that a Python caller holds."""
 
-from collections.abc import Iterable
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,9 +9,11 @@ import pyarrow as pa
 
 from jlink_fast import schema
 from jlink_fast.errors import UsageError
+from jlink_fast.formats.common.document import BATCH_DOCUMENTS
 from jlink_fast.formats.common.files import StrPath
-from jlink_fast.formats.documents.in_memory import batches_of, columns_of
-from jlink_fast.formats.outputs import choose_writer, open_writer
+from jlink_fast.formats.documents.frames import Chooser, is_table, tables_of
+from jlink_fast.formats.documents.in_memory import batches_of
+from jlink_fast.formats.outputs import choose_writer, open_table_writer, open_writer
 
 Batches: TypeAlias = pa.Table | pa.RecordBatch | Iterable[pa.RecordBatch]
 
@@ -23,12 +25,12 @@ def write(
     format: str | None = None,
     documents: Any = None,
 ) -> None:
-    """Writes the result of `annotate` or `pipe` to a file, or to standard output.
+    """Writes mentions, or any other table or DataFrame, to a file or to standard output.
 
     `format` is "parquet", "jsonl", "tsv", "csv", "xlsx", "pubtator", "bioc.xml", "bioc.json" or "html";
-    without it, the file's ending decides. The first five also hold the columns that `load` added. The last
-    four hold the texts, so they need the `documents` that were annotated, in any form that `pipe` takes, and
-    are put together in memory.
+    without it, the file's ending decides. The first five hold any table, and of mentions the ten columns
+    and those that `load` added. The last four hold mentions with their texts, so they need the `documents`
+    that were annotated, in any form that `pipe` takes, and are put together in memory.
 
     >>> from pathlib import Path
     >>> documents = [("d1", "He has asthma.")]
@@ -43,26 +45,33 @@ def write(
         with open_writer(out, format) as writer:
             writer.write(*paired(mentions, documents))
         return
-    mentions, columns = _with_columns(mentions)
-    with open_writer(out, format, columns=columns) as writer:
-        for table in _tables(mentions, columns, "mentions"):
-            writer.write(schema.DOCUMENTS.empty_table(), table, np.empty(0, np.int64))
+    tables = _tables(mentions, _wanted)
+    first = next(tables, schema.MENTIONS.empty_table())
+    if _are_mentions(first.column_names):
+        columns = schema.mentions_with(first.column_names)
+        with open_writer(out, format, columns=columns) as writer:
+            for table in chain([first], tables):
+                writer.write(schema.DOCUMENTS.empty_table(), _cast(table, columns), np.empty(0, np.int64))
+    else:
+        with open_table_writer(out, format, first.schema) as table_writer:
+            for table in chain([first], tables):
+                table = _cast(table, first.schema)
+                for start in range(0, len(table), BATCH_DOCUMENTS):
+                    table_writer.write_rows(table.slice(start, BATCH_DOCUMENTS))
 
 
-def _with_columns(mentions: Batches) -> tuple[Batches, pa.Schema]:
-    """The mentions again, and which of our columns they have. Of a stream, the first batch tells."""
-    sample: Any = mentions
-    if not hasattr(mentions, "columns"):
-        rest = iter(mentions)
-        first = list(islice(rest, 1))
-        mentions, sample = chain(first, rest), first[0] if first else None
-    names = sample.column_names if hasattr(sample, "column_names") else getattr(sample, "columns", ())
-    return mentions, schema.mentions_with(dict.fromkeys(names))
+def _are_mentions(headings: list[str]) -> bool:
+    return set(schema.MENTIONS.names) <= set(headings)
+
+
+def _wanted(headings: list[str]) -> list[str]:
+    return schema.mentions_with(dict.fromkeys(headings)).names if _are_mentions(headings) else headings
 
 
 def paired(mentions: Batches, documents: Any) -> tuple[pa.Table, pa.Table, np.ndarray]:
     """The documents, the mentions and each mention's document, as a `Writer` takes them."""
-    all_mentions = pa.concat_tables(_tables(mentions, schema.MENTIONS, "mentions"))
+    tables = [schema.MENTIONS.empty_table(), *_tables(mentions, _wanted)]
+    all_mentions = pa.concat_tables(_cast(table, schema.MENTIONS) for table in tables)
     batches = [schema.DOCUMENTS.empty_table(), *map(pa.table, batches_of(documents))]
     all_documents = pa.concat_tables(batches, promote_options="permissive")  # some may have passages
     rows, texts = _document_rows(all_documents, all_mentions), all_documents["text"].to_pylist()
@@ -75,14 +84,22 @@ def paired(mentions: Batches, documents: Any) -> tuple[pa.Table, pa.Table, np.nd
     return all_documents, all_mentions, rows
 
 
-def _tables(batches: Batches, expected: pa.Schema, what: str) -> Iterable[pa.Table]:
-    yield expected.empty_table()  # so that there is always something to concatenate
-    if hasattr(batches, "columns"):  # also a pandas or Polars DataFrame
-        batches = pa.table(columns_of(batches, expected.names))
-    for batch in [batches] if isinstance(batches, pa.Table) else batches:
-        if not set(expected.names) <= set(getattr(batch, "column_names", ())):
-            raise UsageError(f"{what} must be an Arrow table or batches with {', '.join(expected.names)}")
-        yield pa.table(batch).select(expected.names).cast(expected)
+def _tables(batches: Batches, choose: Chooser) -> Iterator[pa.Table]:
+    for batch in batches if isinstance(batches, Iterable) and not is_table(batches) else [batches]:
+        if not is_table(batch):
+            raise UsageError(
+                f"a {type(batch).__name__} is no table; pass an Arrow table, its batches or a DataFrame"
+            )
+        yield from tables_of(batch, choose)
+
+
+def _cast(table: pa.Table, expected: pa.Schema) -> pa.Table:
+    try:
+        return table.select(expected.names).cast(expected)
+    except (KeyError, pa.ArrowException) as error:
+        raise UsageError(
+            f"the rows must be an Arrow table or batches with {', '.join(expected.names)}"
+        ) from error
 
 
 def _document_rows(documents: pa.Table, mentions: pa.Table) -> np.ndarray:

@@ -8,6 +8,7 @@ import logging
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common import limits
@@ -16,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 Line = tuple[int, str]
 Row = tuple[int, list[str]]
+StoredRow = tuple[int, list[str], list[Any]]  # also with the values as stored: typed, and not stripped
 
 HEAD_LINES = 100  # how many lines are searched for a header; CTD's notice takes about 30
 TITLE_LINES = 3  # the most lines that are skipped in a file without a header

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common import limits
-from jlink_fast.formats.common.cells import HEAD_LINES, Line, Row, split_cells
+from jlink_fast.formats.common.cells import HEAD_LINES, Line, Row, StoredRow, split_cells
 from jlink_fast.formats.common.detection import is_workbook
 from jlink_fast.formats.common.files import numbered_lines
 from jlink_fast.formats.common.headings import is_web_of_science
@@ -33,8 +33,12 @@ class Table(NamedTuple):
     unit: str  # what the rows' numbers count: "line" or "row"
     above: list[Row]  # a title, comments, or rows that are out of place
     header: Row  # if no row looks like one, the first that is no comment; without cells if there is none
-    rows: Iterator[Row]
+    records: Iterator[StoredRow]
     without_value: Mapping[int, str] = {}  # by column, a workbook's cell whose formula gave no value
+
+    @property
+    def rows(self) -> Iterator[Row]:
+        return ((number, cells) for number, cells, _ in self.records)
 
     def place(self, number: int) -> str:
         return f"{self.source}, {self.unit} {number}"
@@ -62,10 +66,11 @@ def read_tables(
 
     refusals, has_table = [], False
     for source, rows, without_value in read_sheets(stream, name):
-        if not (head := list(islice(rows, HEAD_LINES))):
+        first = list(islice(rows, HEAD_LINES))
+        if not (head := [(number, cells) for number, cells, _ in first]):
             continue
         at = max(range(len(head)), key=lambda row: (likeness(head[row][1]), not is_comment(head[row][1])))
-        below = _filled(chain(head[at + 1 :], rows), head[at][1])
+        below = _filled(chain(first[at + 1 :], rows), head[at][1])
         table = Table(source, "row", head[:at], head[at], below, without_value)
         try:
             layout = layout_of(table)
@@ -100,7 +105,8 @@ def _of_lines(lines: Iterator[Line], name: str, likeness: Likeness) -> Table:
     rows = split_cells(chain(head[number:], lines), delimiter, name, width)
     if _has_row_names(head[number - 1 :], delimiter, len(headings)):
         rows = ((own, cells[1:] if len(cells) > len(headings) else cells) for own, cells in rows)
-    return Table(name, "line", above, (number, headings), _filled(rows, headings))
+    records = ((own, [cell.strip() for cell in cells], cells) for own, cells in rows)
+    return Table(name, "line", above, (number, headings), _filled(records, headings))
 
 
 def _find_header(head: list[Line], likeness: Likeness) -> tuple[int, str, list[str]]:
@@ -141,8 +147,7 @@ def _has_row_names(head: list[Line], delimiter: str, width: int) -> bool:
     return any(cells[-1] for cells in rows) or (delimiter == "\t" and all(map(str.isdecimal, names)))
 
 
-def _filled(rows: Iterable[Row], headings: list[str]) -> Iterator[Row]:
-    for number, row in rows:
-        cells = [cell.strip() for cell in row]
-        if any(cells) and cells != headings:  # joined files repeat their header
-            yield number, cells
+def _filled(records: Iterable[StoredRow], headings: list[str]) -> Iterator[StoredRow]:
+    return (
+        each for each in records if any(each[1]) and each[1] != headings
+    )  # joined files repeat their header

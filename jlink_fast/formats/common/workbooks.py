@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common import limits
-from jlink_fast.formats.common.cells import Row
+from jlink_fast.formats.common.cells import StoredRow
 from jlink_fast.formats.common.sheet_survey import survey
 
 _DAMAGE = (
@@ -26,7 +26,7 @@ _DAMAGE = (
 )
 
 
-def read_sheets(stream: BinaryIO, name: str) -> Iterator[tuple[str, Iterator[Row], dict[int, str]]]:
+def read_sheets(stream: BinaryIO, name: str) -> Iterator[tuple[str, Iterator[StoredRow], dict[int, str]]]:
     """The place and the filled rows of each visible sheet, and by column a cell that has no value."""
     content = io.BytesIO(stream.read(limits.WORKBOOK_BYTES + 1))
     try:
@@ -60,12 +60,14 @@ def _checked(content: io.BytesIO, name: str) -> dict[str, dict[int, str]]:
         return survey(archive, name)
 
 
-def _filled_rows(rows: Iterator[list[Any]], columns_before: int) -> Iterator[Row]:
+def _filled_rows(rows: Iterator[list[Any]], columns_before: int) -> Iterator[StoredRow]:
     for number, row in enumerate(rows, 1):
-        if row.count("") < len(row) and any(cells := list(map(_spell, row))):
-            yield number, [""] * columns_before + cells
+        if row.count("") < len(row):
+            values = [""] * columns_before + list(map(_value, row))
+            if any(cells := [str(value).strip() for value in values]):
+                yield number, cells, values
 
 
-def _spell(cell: Any) -> str:
+def _value(cell: Any) -> Any:
     """A spreadsheet holds every number as a float."""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 from numbers import Integral
 from typing import Any
 from uuid import UUID
@@ -13,9 +13,11 @@ import pyarrow.compute as pc
 
 from jlink_fast import schema
 from jlink_fast.errors import UsageError
-from jlink_fast.formats.common.document import BATCH_CHARACTERS, BATCH_DOCUMENTS
+from jlink_fast.formats.common.document import BATCH_CHARACTERS, BATCH_DOCUMENTS, titles_of
 from jlink_fast.formats.common.limits import DOCUMENT_BYTES, over_limit
-from jlink_fast.formats.documents.passages import with_passages_as_column
+from jlink_fast.formats.common.options import NO_OPTIONS, ReadOptions
+from jlink_fast.formats.common.values import is_text
+from jlink_fast.formats.documents.frames import is_table
 
 # Python's share of a slice's time does not grow with its size, but its arrays take 40 bytes for each of
 # these.
@@ -23,7 +25,7 @@ _SLICE_BYTES = 3 << 20
 _MIN_SHARED_BYTES = 1 << 17  # less is not worth another thread
 _DOCUMENT_OVERHEAD = 32
 _TEXTS_AT_ONCE = 2000
-_TEXTS_REMEDY = "pass a string, a list of strings, or an Arrow, pandas or Polars string column"
+_TEXTS_REMEDY = "pass a string, a list of strings, a string column, a DataFrame, or jlink_fast.read(path)"
 
 
 def documents_of(texts: Any, ids: Any = None, first_position: int = 0) -> pa.RecordBatch:
@@ -40,39 +42,75 @@ def documents_of(texts: Any, ids: Any = None, first_position: int = 0) -> pa.Rec
     return pa.record_batch({name: columns[name] for name in schema.DOCUMENTS.names})
 
 
-def batches_of_texts(texts: Any, ids: Any) -> Iterator[pa.RecordBatch]:
-    """As `documents_of`, but a long list is converted a part at a time, while earlier parts are annotated."""
-    if not isinstance(texts, list | tuple) or len(texts) <= _TEXTS_AT_ONCE:
+def batches_of_texts(texts: Any, ids: Any, options: ReadOptions = NO_OPTIONS) -> Iterator[pa.RecordBatch]:
+    """At least one batch. A long list is converted a part at a time, while earlier parts are annotated."""
+    is_list = isinstance(texts, list | tuple)
+    has_tables = is_table(texts[0] if is_list and texts else texts)
+    if has_tables and ids is not None:
+        raise UsageError("a table has its ids in a column; name it with id_column=, and leave out ids")
+    if has_tables or options != NO_OPTIONS or (isinstance(texts, Iterator) and ids is None):
+        yield from batches_of(texts, options)
+        yield documents_of([])
+    elif not is_list or len(texts) <= _TEXTS_AT_ONCE:
         yield documents_of(texts, ids)
-        return
-    id_column = documents_of(pa.nulls(len(texts)), ids)["doc_id"]
-    for first in range(0, len(texts), _TEXTS_AT_ONCE):
-        yield documents_of(texts[first : first + _TEXTS_AT_ONCE], id_column[first : first + _TEXTS_AT_ONCE])
+    else:
+        id_column = documents_of(pa.nulls(len(texts)), ids)["doc_id"]
+        for first in range(0, len(texts), _TEXTS_AT_ONCE):
+            yield documents_of(
+                texts[first : first + _TEXTS_AT_ONCE], id_column[first : first + _TEXTS_AT_ONCE]
+            )
 
 
-def batches_of(items: Any) -> Iterator[pa.RecordBatch]:
-    """From record batches or tables with a `text` column, from strings, or from (id, text) pairs."""
-    if isinstance(items, str | pa.RecordBatch):
-        items = [items]
-    elif hasattr(items, "columns"):
-        items = _document_columns(items).to_batches(BATCH_DOCUMENTS)
-    elif isinstance(items, pa.Array | pa.ChunkedArray):
-        items = pa.table({"text": items}).to_batches(BATCH_DOCUMENTS)
-    elif isinstance(items, Mapping):
-        items = items.items()
-    elif not isinstance(items, Iterable):
-        raise UsageError(
-            f"a {type(items).__name__} is no stream of documents; for a file, pass jlink_fast.read(path)"
-        )
-    position = 0
-    for group in _grouped(items):
+def batches_of(items: Any, options: ReadOptions = NO_OPTIONS) -> Iterator[pa.RecordBatch]:
+    """From a table, or from an iterable of tables, of strings or of (id, text) pairs."""
+    return (documents for documents, _ in parts_of(items, options, keeps_columns=False))
+
+
+def parts_of(
+    items: Any, options: ReadOptions, keeps_columns: bool
+) -> Iterator[tuple[pa.RecordBatch, pa.Table]]:
+    """Each batch with the table that it is from, which has all its columns if `keeps_columns`."""
+    from jlink_fast.formats.documents.frame_rows import FrameRows
+
+    is_whole = is_table(items) and not isinstance(items, pa.RecordBatch)
+    rows, position = FrameRows(options, keeps_columns), 0
+    for group in _grouped(_iterable(items)):
         if isinstance(group, list):
+            if options != NO_OPTIONS:
+                raise UsageError(
+                    "only a table has a text_column or an id_column; pass one, or leave them out"
+                )
             pairs = [item if isinstance(item, tuple) else (n, item) for n, item in enumerate(group, position)]
             batch = documents_of([text for _, text in pairs], [doc_id for doc_id, _ in pairs])
-        else:
-            batch = _documents_of_table(_document_columns(group), position)
-        position += len(batch)
-        yield batch
+            yield batch, pa.table({"doc_id": batch["doc_id"]})
+            position += len(batch)
+            continue
+        for table in rows.tables(group):
+            size = BATCH_DOCUMENTS if is_whole else max(len(table), 1)
+            for own in (table.slice(first, size) for first in range(0, max(len(table), 1), size)):
+                batch = _documents_of_columns(rows.columns_of(own), position)
+                if keeps_columns and isinstance(group, pa.RecordBatch) and _is_from_read(group):
+                    own = pa.table({"doc_id": batch["doc_id"], "title": titles_of(batch)})
+                if len(batch) or keeps_columns or not is_whole:
+                    yield batch, own
+                position += len(batch)
+    rows.finish()
+
+
+def _iterable(items: Any) -> Iterable[Any]:
+    if isinstance(items, str) or is_table(items):
+        return [items]
+    if isinstance(items, pa.Array | pa.ChunkedArray):
+        return chain.from_iterable(
+            items[n : n + BATCH_DOCUMENTS].to_pylist() for n in range(0, len(items), BATCH_DOCUMENTS)
+        )
+    if not isinstance(items, Iterable):
+        raise UsageError(f"a {type(items).__name__} is no stream of documents; {_TEXTS_REMEDY}")
+    return items.items() if isinstance(items, Mapping) else items
+
+
+def _is_from_read(batch: pa.RecordBatch) -> bool:
+    return batch.column_names in (schema.DOCUMENTS.names, schema.FULL_TEXTS.names)
 
 
 def slices_of(batch: pa.RecordBatch, threads: int = 1) -> Iterable[tuple[int, int]]:
@@ -92,88 +130,42 @@ def _grouped(items: Iterable[Any]) -> Iterator[Any]:
     pending: list[Any] = []
     characters = 0
     for item in items:
-        is_table = hasattr(item, "columns")
-        if not is_table:
+        is_single = isinstance(item, str | tuple) or not is_table(item)
+        if is_single:
             if isinstance(item, tuple) and len(item) != 2:
                 raise UsageError(f"a tuple of {len(item)} items is no document; give (id, text)")
             pending.append(item)
             text = item[1] if isinstance(item, tuple) else item
             characters += len(text) if isinstance(text, str) else 0
-        if pending and (is_table or len(pending) == BATCH_DOCUMENTS or characters >= BATCH_CHARACTERS):
+        if pending and (not is_single or len(pending) == BATCH_DOCUMENTS or characters >= BATCH_CHARACTERS):
             yield pending
             pending, characters = [], 0
-        if is_table:
+        if not is_single:
             yield item
     if pending:
         yield pending
 
 
-def columns_of(frame: Any, names: list[str]) -> dict[str, Any]:
-    """Those of the named columns that a table or DataFrame has. The others may hold anything."""
-    if hasattr(frame, "iloc"):  # pandas, whose index may be one of them
-        levels = [name for name in frame.index.names if name in names and name not in frame.columns]
-        frame = frame.reset_index(levels) if levels else frame
-    elif not hasattr(frame, "get_column"):  # Polars
-        frame = pa.table(frame)
-    present = _column_names(frame)
-    for name in names:
-        if present.count(name) > 1:
-            raise UsageError(f"several columns are called {name!r}; keep one")
-    return {name: frame[name] for name in names if name in present}
-
-
-def _column_names(frame: Any) -> list[Any]:
-    return list(frame.column_names if isinstance(frame, pa.Table | pa.RecordBatch) else frame.columns)
-
-
-def _document_columns(frame: Any) -> pa.Table:
-    columns = columns_of(with_passages_as_column(frame), schema.FULL_TEXTS.names)
-    if "text" not in columns:
-        listing = ", ".join(map(str, _column_names(frame)))
-        raise UsageError(f"no column 'text' among {listing}; rename the one with the texts")
-    if isinstance(frame, pa.Table | pa.RecordBatch):
-        return pa.table(columns)
-    for name, column in columns.items():
-        try:
-            columns[name] = {"text": _text_column, "doc_id": _id_column}.get(name, _as_arrow)(column)
-        except (TypeError, OverflowError, UnicodeError, pa.ArrowException) as error:
-            if name != schema.PASSAGES.name:
-                raise _wrong_type(name) from error
-            columns[name] = pa.nulls(len(column))  # the caller's own column of that name
-    return pa.table(columns)
-
-
-def _wrong_type(name: str) -> UsageError:
-    kind = schema.DOCUMENTS.field(name).type
-    return UsageError(f"column {name!r} is not {kind}; convert, rename or drop it")
-
-
-def _documents_of_table(table: pa.Table, first_position: int) -> pa.RecordBatch:
-    batch = documents_of(
-        table["text"], table["doc_id"] if "doc_id" in table.column_names else None, first_position
-    )
-    for name in {"version", "title_end", "labels"}.intersection(table.column_names):
-        field = schema.DOCUMENTS.field(name)
-        try:
-            column = table[name].cast(field.type).combine_chunks()
-        except pa.ArrowException as error:
-            raise _wrong_type(name) from error
-        batch = batch.set_column(schema.DOCUMENTS.get_field_index(name), name, column)
-    if schema.PASSAGES.name in table.column_names and _are_passages(table[schema.PASSAGES.name].type):
+def _documents_of_columns(columns: dict[str, Any], first_position: int) -> pa.RecordBatch:
+    """A column of another type than `read` gives is the caller's own, and is passed over like any other."""
+    batch = documents_of(columns["text"], columns.get("doc_id"), first_position)
+    for name in {"version", "title_end", "labels"}.intersection(columns):
         with suppress(pa.ArrowException):
-            passages = table[schema.PASSAGES.name].cast(schema.PASSAGES.type).combine_chunks()
-            batch = batch.append_column(schema.PASSAGES, passages)
+            column = _as_arrow(columns[name].cast(schema.DOCUMENTS.field(name).type))
+            batch = batch.set_column(schema.DOCUMENTS.get_field_index(name), name, column)
+    if (passages := columns.get(schema.PASSAGES.name)) is not None and _are_passages(passages.type):
+        with suppress(pa.ArrowException):
+            batch = batch.append_column(schema.PASSAGES, _as_arrow(passages.cast(schema.PASSAGES.type)))
     return batch
 
 
 def _are_passages(kind: pa.DataType) -> bool:
-    """Whether a column is the one that `read` gives. A caller's own "passages" is ignored like any other."""
     item = getattr(kind, "value_type", kind)
     return pa.types.is_struct(item) and {field.name for field in item} == {"start_char", "section"}
 
 
 def _as_arrow(values: Any) -> pa.Array:
-    if isinstance(values, str | bytes | dict | set) or hasattr(values, "columns"):
+    if isinstance(values, str | bytes | dict | set) or is_table(values):
         raise TypeError(f"got {type(values).__name__}")
     if hasattr(values, "to_arrow"):  # Polars
         values = values.to_arrow()
@@ -181,13 +173,9 @@ def _as_arrow(values: Any) -> pa.Array:
         values = pa.array(values, from_pandas=True)
     if pa.types.is_dictionary(values.type):
         values = values.cast(pa.dictionary(pa.int64(), pa.large_string())).cast(pa.large_string())
-    if _is_text(values.type):
+    if is_text(values.type):
         values = values.cast(pa.large_string())  # before joining chunks, which may pass 2 GB
     return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
-
-
-def _is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
 def _text_column(texts: Any) -> pa.Array:
@@ -195,7 +183,7 @@ def _text_column(texts: Any) -> pa.Array:
         column = _as_arrow(texts)
         if column.null_count == len(column):
             return pa.nulls(len(column), pa.large_string())
-        if not _is_text(column.type):
+        if not is_text(column.type):
             raise TypeError(f"got {column.type} values")
         if not isinstance(texts, list | tuple):  # whose strings Arrow has just encoded
             column.validate(full=True)  # the kernels rely on valid UTF-8

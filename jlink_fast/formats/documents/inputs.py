@@ -21,6 +21,7 @@ from jlink_fast.formats.common.files import STANDARD_STREAM, StrPath, display_na
 from jlink_fast.formats.common.options import NO_OPTIONS, ReadOptions, read_options
 from jlink_fast.formats.documents import text
 from jlink_fast.formats.documents.folders import document_files, is_litter, older_versions
+from jlink_fast.formats.documents.own_cells import OwnCells
 from jlink_fast.formats.documents.passages import with_passages_as_metadata
 
 logger = logging.getLogger(__name__)
@@ -46,6 +47,18 @@ class InputFile(NamedTuple):
     format: str | None  # None if it is to be detected on reading
     size: int | None = None  # stored bytes; None for a pipe, and until the file is inspected
     options: ReadOptions = NO_OPTIONS
+    own_cells: OwnCells | None = None  # is given every cell of a table
+
+
+class Reading(Iterator[pa.RecordBatch]):
+    """The batches of `read`. It knows its files, for a caller that needs more of them than the texts."""
+
+    def __init__(self, inputs: list[InputFile], batches: Iterator[pa.RecordBatch]) -> None:
+        self.inputs, self._batches, self.has_begun = inputs, batches, False
+
+    def __next__(self) -> pa.RecordBatch:
+        self.has_begun = True
+        return next(self._batches)
 
 
 def read(
@@ -71,9 +84,8 @@ def read(
     ['999999901', '999999902', '999999903']
     """
     inputs = find_inputs([source], format, read_options(encoding, text_column, id_column))
-    if passages:
-        return read_inputs(inputs, needs_passages=True)
-    return (with_passages_as_metadata(batch) for batch in read_inputs(inputs))
+    batches = read_inputs(inputs, needs_passages=passages)
+    return Reading(inputs, batches if passages else map(with_passages_as_metadata, batches))
 
 
 def find_inputs(
@@ -126,10 +138,8 @@ def inspect_input(file: InputFile) -> InputFile:
 def read_inputs(
     inputs: Sequence[InputFile], on_read: Callable[[int], None] | None = None, needs_passages: bool = False
 ) -> Iterator[pa.RecordBatch]:
-    """Stops at the first bad record. `on_read` is told each count of stored bytes read."""
-    documents = _documents(record for file in inputs for record in read_records(file, on_read))
     return to_batches(
-        documents,
+        read_documents(inputs, on_read),
         schema.FULL_TEXTS if needs_passages or any(map(may_have_passages, inputs)) else schema.DOCUMENTS,
     )
 
@@ -176,13 +186,13 @@ def _records(
         from jlink_fast.formats.documents import tables
 
         if format == "jsonl":
-            yield from tables.read_json_lines(stream, name, file.name, file.options)
+            yield from tables.read_json_lines(stream, name, file.name, file.options, file.own_cells)
         elif format != "parquet":
-            yield from tables.read_table(stream, name, file.name, file.options)
+            yield from tables.read_table(stream, name, file.name, file.options, file.own_cells)
         elif is_stream(file.path):
             raise JLinkError(f"{name}: Parquet cannot be read from a pipe; name the file")
         else:
-            yield from tables.read_parquet(file.path, name, file.name, file.options)
+            yield from tables.read_parquet(file.path, name, file.name, file.options, file.own_cells)
             if on_read and file.size:
                 on_read(max(file.size - len(stream.peek()), 0))
 
@@ -212,8 +222,11 @@ def _within_limit(record: Record, name: str) -> Record:
     return record
 
 
-def _documents(records: Iterable[Record]) -> Iterator[Document | pa.RecordBatch]:
-    for record in records:
+def read_documents(
+    inputs: Sequence[InputFile], on_read: Callable[[int], None] | None
+) -> Iterator[Document | pa.RecordBatch]:
+    """Stops at the first bad record. `on_read` is told each count of stored bytes read."""
+    for record in (each for file in inputs for each in read_records(file, on_read)):
         if isinstance(record, BadRecord):
             raise JLinkError(record.message)
         if not (isinstance(record, Document) and record.deleted):

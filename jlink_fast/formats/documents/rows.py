@@ -36,15 +36,26 @@ _BLOCK_TAG = re.compile(r"</?(?:p|br|h4) ?/?>")
 class Rows:
     """Turns one file's rows into documents. `prefix` starts the id of a row that has none."""
 
-    def __init__(self, name: str, prefix: str, options: ReadOptions, has_markup: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        prefix: str,
+        options: ReadOptions,
+        has_markup: bool = False,
+        text_option: str = "--text-column",
+    ) -> None:
         self._name, self._prefix, self._options, self._has_markup = name, prefix, options, has_markup
-        self._count = self._without_first_id = 0
+        self._text_option = text_option
+        self.count = self._without_first_id = 0
         self._has_abstracts = self._has_text = False
         self._unread: list[str] = []
         self.columns = Columns([], [], False)
 
     def set_headings(self, headings: list[str], place: str) -> None:
-        before, self.columns = self.columns, choose_columns(headings, self._options, place)
+        self.set_columns(choose_columns(headings, self._options, place), headings)
+
+    def set_columns(self, columns: Columns, headings: list[str]) -> None:
+        before, self.columns = self.columns, columns
         self._unread = unread_texts(headings, self.columns)
         if self.columns != before and not (self._options.text_columns and self._options.id_column):
             texts, ids = " and ".join(map(repr, self.columns.texts)), self.columns.ids
@@ -53,7 +64,7 @@ class Rows:
             )
 
     def record(self, row: Mapping[str, Any], place: str) -> Record:
-        self._count += 1
+        self.count += 1
         parts = []
         for column in self.columns.texts:
             if (part := _text(row.get(column), column, place)) is None:
@@ -78,7 +89,7 @@ class Rows:
             title, sections = _plain(title), [each for part in parts for each in _sections(part)]
         text, title_end, labels = citation_text(title, sections)
         self._has_text = self._has_text or bool(text)
-        doc_id = doc_id or f"{self._prefix}:{self._count}"
+        doc_id = doc_id or f"{self._prefix}:{self.count}"
         return Document(doc_id, None, text, title_end if self.columns.has_title else None, labels)
 
     def finish(self) -> None:
@@ -87,14 +98,14 @@ class Rows:
             others = " or ".join([*map(repr, self.columns.ids[1:]), "the row's number"])
             logger.warning(
                 "%s: records without %r: %d of %d; their ids are from %s",
-                *(self._name, self.columns.ids[0], self._without_first_id, self._count, others),
+                *(self._name, self.columns.ids[0], self._without_first_id, self.count, others),
             )
         if not self._has_text:
             logger.warning("%s: no record has any text; check the file, and its columns", self._name)
         if self._options.text_columns:
             return
         for heading in self._unread:
-            logger.warning("%s: %r is not read; to read it, use --text-column", self._name, heading)
+            logger.warning("%s: %r is not read; to read it, use %s", self._name, heading, self._text_option)
         if self._has_text and self.columns.has_title and not (self._has_abstracts or self._unread):
             warn_of_no_abstracts(self._name)
 

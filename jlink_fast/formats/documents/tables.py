@@ -1,10 +1,11 @@
 """Tables of documents, one a row: CSV, TSV, workbooks, JSON Lines and Parquet."""
 
+import logging
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from io import BufferedReader, BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import pyarrow as pa
 
@@ -18,14 +19,19 @@ from jlink_fast.formats.common.headings import count_known
 from jlink_fast.formats.common.json_objects import read_objects
 from jlink_fast.formats.common.options import ReadOptions
 from jlink_fast.formats.common.tables import Table, read_tables
+from jlink_fast.formats.documents.own_cells import OwnCells
 from jlink_fast.formats.documents.rows import Rows
+
+logger = logging.getLogger(__name__)
 
 _EMBASE_FIELDS = ("TITLE", "AUTHOR NAMES", "SOURCE", "ABSTRACT")
 _MOST_PARQUET_ROWS = 64  # that are unpacked at a time
 _MOST_PARQUET_COMPRESSION = 1000
 
 
-def read_table(stream: BufferedReader, name: str, prefix: str, options: ReadOptions) -> Iterator[Record]:
+def read_table(
+    stream: BufferedReader, name: str, prefix: str, options: ReadOptions, own: OwnCells | None
+) -> Iterator[Record]:
     rows = Rows(name, prefix, options)
 
     def check_header(table: Table) -> list[str]:
@@ -44,10 +50,16 @@ def read_table(stream: BufferedReader, name: str, prefix: str, options: ReadOpti
 
     for table, headings in read_tables(stream, name, lambda row: count_known(row, options), check_header):
         table.require_values(map(headings.index, [*rows.columns.texts, *rows.columns.ids[:1]]))
+        if own:
+            own.set_header(headings, has_types=table.unit != "line")
+            for cell in table.without_value.values():
+                logger.warning(
+                    "%s, cell %s: its formula has no value, so it is left empty", table.source, cell
+                )
         least_width = 1 + max(map(headings.index, [*rows.columns.texts, *rows.columns.ids[:1]]))
         named_width = max(position for position, heading in enumerate(headings, 1) if heading)
         widest = 0  # some tools end each row with a delimiter, but not the header
-        for number, cells in table.rows:
+        for number, cells, values in table.records:
             if headings[0] == "TITLE" and cells[0] in _EMBASE_FIELDS:
                 raise JLinkError(
                     f"{table.place(number)}: each row is one field of a record; "
@@ -64,11 +76,15 @@ def read_table(stream: BufferedReader, name: str, prefix: str, options: ReadOpti
                     f"put quotation marks around a text that holds the delimiter or a line break"
                 )
             else:
+                if own:
+                    own.add_cells(values)
                 yield rows.record(dict(zip(headings, cells, strict=False)), table.place(number))
     rows.finish()
 
 
-def read_json_lines(stream: BufferedReader, name: str, prefix: str, options: ReadOptions) -> Iterator[Record]:
+def read_json_lines(
+    stream: BufferedReader, name: str, prefix: str, options: ReadOptions, own: OwnCells | None
+) -> Iterator[Record]:
     containers = result_containers(stream.peek())
     rows = Rows(name, prefix, options, has_markup=bool(containers))
     headings: dict[str, None] = {}
@@ -81,17 +97,38 @@ def read_json_lines(stream: BufferedReader, name: str, prefix: str, options: Rea
         if new or not count:
             headings |= dict.fromkeys(sorted(new))
             rows.set_headings(list(headings), place)
+        if own:
+            own.add_object(row)
         yield rows.record(row, place)
     rows.finish()
 
 
-def read_parquet(path: StrPath, name: str, prefix: str, options: ReadOptions) -> Iterator[Record]:
+def read_parquet(
+    path: StrPath, name: str, prefix: str, options: ReadOptions, own: OwnCells | None
+) -> Iterator[Record]:
     rows = Rows(name, prefix, options)
+    with _open_parquet(path, name) as file:
+        for number, row in enumerate(_parquet_rows(file, name, rows, own), 1):
+            yield rows.record(row, f"{name}, row {number}")
+    rows.finish()
+
+
+def parquet_schema(path: StrPath, name: str) -> pa.Schema:
+    with _open_parquet(path, name) as file:
+        columns = file.schema_arrow
+    for heading in columns.names:
+        if columns.names.count(heading) > 1:
+            raise JLinkError(f"{name}: several columns are called {heading!r}; keep one")
+    return columns
+
+
+@contextmanager
+def _open_parquet(path: StrPath, name: str) -> Iterator[Any]:
+    import pyarrow.parquet as pq
+
     try:
         with Path(path).open("rb") as stored:
-            for number, row in enumerate(_parquet_rows(stored, name, rows), 1):
-                yield rows.record(row, f"{name}, row {number}")
-        rows.finish()
+            yield pq.ParquetFile(stored, page_checksum_verification=True)
     except (pa.ArrowException, OSError, ValueError) as error:
         reason = " ".join(str(error).split())[:200]
         raise JLinkError(
@@ -99,10 +136,7 @@ def read_parquet(path: StrPath, name: str, prefix: str, options: ReadOptions) ->
         ) from error
 
 
-def _parquet_rows(stored: BinaryIO, name: str, rows: Rows) -> Iterator[dict[str, Any]]:
-    import pyarrow.parquet as pq
-
-    file = pq.ParquetFile(stored, page_checksum_verification=True)
+def _parquet_rows(file: Any, name: str, rows: Rows, own: OwnCells | None) -> Iterator[dict[str, Any]]:
     rows.set_headings(file.schema_arrow.names, name)
     for number in range(file.num_row_groups):
         group = file.metadata.row_group(number)
@@ -113,5 +147,9 @@ def _parquet_rows(stored: BinaryIO, name: str, rows: Rows) -> Iterator[dict[str,
             raise limits.over_limit(name, "a tightly packed group of rows", limits.RECORD_BYTES)
         # Every row may repeat one stored value, which may be as large as the group.
         count = max(1, min(_MOST_PARQUET_ROWS, limits.RECORD_BYTES // (group.total_byte_size + 1)))
-        for batch in file.iter_batches(count, [number], rows.columns.names, use_threads=False):
-            yield from batch.to_pylist()
+        for batch in file.iter_batches(
+            count, [number], None if own else rows.columns.names, use_threads=False
+        ):
+            if own:
+                own.add_stored(pa.table(batch))
+            yield from batch.select(rows.columns.names).to_pylist()
