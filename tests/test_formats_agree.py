@@ -72,6 +72,17 @@ def test_another_encoding_must_be_named(saved):
     assert read_pairs(path, encoding="cp1252") == [("1", "Tea"), ("2", "Café")]
 
 
+@pytest.mark.parametrize("text", ["Café", "\ufeffTea", "“Tea”", "Tea " * 20_000 + "β", "β" * 50_000], ids=len)
+def test_utf8_is_not_garbled_by_another_encoding(saved, text):
+    with pytest.raises(JLinkError, match=r"a\.txt: the text is UTF-8, which cp1252 would garble"):
+        read_pairs(saved("a.txt", text), encoding="cp1252")
+
+
+@pytest.mark.parametrize("text", ["Tea", "Fuß“ " + "Tea " * 20_000 + "é"], ids=len)
+def test_what_is_utf8_only_by_chance_is_read_as_named(saved, text):
+    assert read_pairs(saved("a.txt", text.encode("cp1252")), encoding="cp1252") == [("a.txt", text)]
+
+
 def test_xml_and_parquet_keep_their_own_encoding(saved, tmp_path):
     saved("a.xml", samples.PUBMED)
     saved("b.parquet", samples.parquet_bytes(ROWS))

@@ -1,10 +1,8 @@
 """Which entry of the catalog an input continues: its own, or that of a file that was moved or renamed."""
 
-import codecs
 import functools
 import os
 from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +12,6 @@ from jlink_fast.bulk.dataset import Dataset
 from jlink_fast.bulk.migration import is_earlier_state
 from jlink_fast.bulk.parts import is_sound
 from jlink_fast.bulk.planning import Input
-from jlink_fast.errors import JLinkError
-from jlink_fast.formats.common.files import open_input
-
-_BYTES_TO_CHECK = 1 << 24
 
 
 class Holdings:
@@ -52,8 +46,6 @@ class Holdings:
         if twin := self._gone_by_name.get((md5, file.name)) or self._by_md5.get(md5):
             return twin.options | file.options
         earlier = own or self._namesake(file)
-        if earlier and "encoding" not in file.options:
-            _check_encoding(file.path, earlier.options.get("encoding", "utf-8"))
         return (earlier.options if earlier else {}) | file.options
 
     def replace(self, catalog: Transaction, file: Input, entry: Entry, mentions: Path) -> None:
@@ -75,15 +67,6 @@ class Holdings:
     def _namesake(self, file: Input) -> Entry | None:
         """Format 1 knew every input by its name alone."""
         return None if names.nlm_stem(file.name) else self._by_key.get(names.part_name(file.name))
-
-
-def _check_encoding(path: Path, encoding: str) -> None:
-    """A file that was saved again as UTF-8 would be misread in silence with its earlier encoding."""
-    if encoding.startswith("utf-8"):
-        return
-    with open_input(path) as stream, suppress(UnicodeDecodeError):
-        if not codecs.getincrementaldecoder("utf-8")().decode(stream.read(_BYTES_TO_CHECK)).isascii():
-            raise JLinkError(f"{path}: was read as {encoding}, but now looks like UTF-8; give its --encoding")
 
 
 def _may_be_elsewhere(entry: Entry) -> bool:
