@@ -12,7 +12,7 @@ from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.evaluation.gene_list import read_gene_list
 from jlink_fast.evaluation.mentions import Mention, mentions_of_documents, mentions_of_table
 from jlink_fast.formats.common.encoding import BUFFER_BYTES
-from jlink_fast.formats.common.files import StrPath, display_name, is_stream, numbered_lines, open_input
+from jlink_fast.formats.common.files import StrPath, display_name, is_stream, open_input
 from jlink_fast.formats.common.identifiers import to_curie
 from jlink_fast.formats.corpora.reading import is_bioc, parse_corpus
 from jlink_fast.formats.predictions import read_predictions
@@ -43,7 +43,9 @@ def load_gold(gold: Gold) -> Side:
     name, content = display_name(gold), _content(gold)
     stream: io.BufferedReader = io.BufferedReader(io.BytesIO(content), BUFFER_BYTES)
     listed = (
-        None if is_bioc(stream.peek()) else read_gene_list(numbered_lines(io.BytesIO(content), name), name)
+        None
+        if is_bioc(stream.peek())
+        else read_gene_list(io.BufferedReader(io.BytesIO(content), BUFFER_BYTES), name)
     )
     if listed is not None:
         return Side(name, listed, {}, {}, is_gene_list=True)

@@ -11,7 +11,7 @@ from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common.cells import heading_key
 from jlink_fast.formats.common.detection import is_bioc_json, is_workbook
 from jlink_fast.formats.common.files import StrPath, display_name, format_suffix, open_input
-from jlink_fast.formats.common.tables import Table, read_tables
+from jlink_fast.formats.common.tables import Table, find_columns, read_tables
 from jlink_fast.formats.corpora.reading import parse_corpus
 from jlink_fast.formats.writers import delimited, jsonl, parquet
 
@@ -60,7 +60,7 @@ def _damaged(name: str, suffix: str, reason: str) -> JLinkError:
 
 def _read_workbook(stream: BufferedReader, name: str) -> pa.Table:
     def is_header(cells: list[str]) -> bool:
-        return {"docid", "startchar"}.issubset(map(heading_key, cells))
+        return bool(find_columns(cells, ("docid", "startchar")))
 
     def keys_of(table: Table) -> list[str]:
         if not is_header(table.header[1]):

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from io import BufferedReader
 from itertools import chain, islice
@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common import limits
-from jlink_fast.formats.common.cells import HEAD_LINES, Line, Row, StoredRow, split_cells
+from jlink_fast.formats.common.cells import HEAD_LINES, Line, Row, StoredRow, heading_key, split_cells
 from jlink_fast.formats.common.detection import is_workbook
 from jlink_fast.formats.common.files import numbered_lines
 from jlink_fast.formats.common.headings import is_web_of_science
@@ -85,6 +85,12 @@ def read_tables(
         )
     for refusal in refusals:
         logger.warning("A sheet is passed over: %s", refusal)
+
+
+def find_columns(cells: list[str], keys: Sequence[str]) -> list[int]:
+    """The place of each heading, as `heading_key` spells it. Empty unless the row has them all."""
+    own = list(map(heading_key, cells))
+    return list(map(own.index, keys)) if set(keys) <= set(own) else []
 
 
 def is_comment(cells: list[str]) -> bool:

@@ -4,16 +4,16 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from itertools import chain
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from jlink_fast import schema
 from jlink_fast.errors import JLinkError, UsageError
-from jlink_fast.formats.common.cells import HEAD_LINES, TITLE_LINES, Line, heading_key
-from jlink_fast.formats.common.files import StrPath, display_name, numbered_lines, open_input
-from jlink_fast.lexicon.readers.delimited import Header, find_header, first_delimiter, is_content, rows_below
+from jlink_fast.formats.common.cells import TITLE_LINES, Row, heading_key
+from jlink_fast.formats.common.files import StrPath, display_name, open_input
+from jlink_fast.formats.common.tables import Table, find_columns, is_comment, read_tables
 from jlink_fast.lexicon.readers.gene_ids import HUMAN, gene_curie
 from jlink_fast.lexicon.readers.retired import with_retired_ids
 
@@ -36,7 +36,7 @@ _TISSUE_ID = re.compile(r"\bBTO:\d+")
 
 class _Layout(NamedTuple):
     kind: str | None  # None for a plain table, which may hold any
-    header: Header
+    first_rows: list[Row]  # those that the table reader took for a header or a title
     gene: int
     value: int
 
@@ -49,7 +49,8 @@ def read_knowledge(
         raise UsageError(f"{kind!r} is no kind of knowledge; choose from {', '.join(KINDS)}")
     name = display_name(path)
     with open_input(path) as stream:
-        pairs = set(_read_pairs(kind, numbered_lines(stream, name), name, frozenset(without_pmids)))
+        tables, held_out = read_tables(stream, name, _likeness, _find_layout), frozenset(without_pmids)
+        pairs = {pair for table, layout in tables for pair in _read_pairs(kind, table, layout, held_out)}
     concept_of = _concepts_by_name(vocabulary)
     genes = {gene for gene, _ in pairs} | ({partner for _, partner in pairs} if kind == "partner" else set())
     found = {gene: concept for gene in genes if (concept := concept_of.get(gene_curie(gene) or gene))}
@@ -81,50 +82,56 @@ def knowledge_table(rows: Iterable[tuple[str, str, str]]) -> pa.Table:
 
 
 def _read_pairs(
-    kind: str, lines: Iterator[Line], name: str, without_pmids: frozenset[str]
+    kind: str, table: Table, layout: _Layout, without_pmids: frozenset[str]
 ) -> Iterator[tuple[str, str]]:
-    head = list(islice(lines, HEAD_LINES))
-    layout = _find_layout(head)
     if layout.kind not in (kind, None):
-        raise JLinkError(f"{name}: this is a table of {KINDS[layout.kind]}s; give one of {KINDS[kind]}s")
-    is_empty = True
-    for number, cells in rows_below(layout.header, head, lines, name):
+        raise JLinkError(
+            f"{table.source}: this is a table of {KINDS[layout.kind]}s; give one of {KINDS[kind]}s"
+        )
+    table.require_values([layout.gene, layout.value])
+    keys, is_empty = list(map(heading_key, table.header[1])) if layout.kind else [], True
+    for number, cells in chain(layout.first_rows, table.rows):
+        if is_comment(cells):
+            continue
         is_empty = False
-        cells += [""] * (max(layout.gene, layout.value) + 1 - len(cells))
+        cells = cells + [""] * (max(layout.gene, layout.value) + 1 - len(cells))
         if not (cells[layout.gene] and cells[layout.value]):
             raise JLinkError(
-                f"{name}, line {number}: a row needs a gene and a {KINDS[kind]}; add what is missing"
+                f"{table.place(number)}: a row needs a gene and a {KINDS[kind]}; add what is missing"
             )
         if layout.kind is None and any(cells[2:]):
             raise JLinkError(
-                f"{name}, line {number}: more than 2 columns; keep the gene and the {KINDS[kind]}, "
-                f"and quote a name that holds {layout.header.delimiter!r}"
+                f"{table.place(number)}: more than 2 columns; keep the gene and the {KINDS[kind]}, "
+                "and quote a name that holds the delimiter"
             )
-        row = dict(zip(layout.header.keys, cells, strict=False))
+        row = dict(zip(keys, cells, strict=False))
         pmids = re.findall(r"\d+", row.get("pubmed", ""))
         if (pmids and without_pmids.issuperset(pmids)) or row.get("qualifier", "").startswith("NOT"):
             continue
         yield from ((gene.strip(), cells[layout.value]) for gene in cells[layout.gene].split("|"))
     if is_empty:
-        raise JLinkError(f"{name}: the file has no rows; give a table of gene and {KINDS[kind]}")
+        raise JLinkError(f"{table.source}: the file has no rows; give a table of gene and {KINDS[kind]}")
 
 
-def _find_layout(head: list[Line]) -> _Layout:
-    for headings, kind in _PUBLISHED.items():
-        if header := find_header(head, headings):
-            return _Layout(kind, header, *map(header.keys.index, headings))
-    content = [(number, line) for number, line in head if is_content(line)]
-    for number, line in content[: TITLE_LINES + 1]:
-        if delimiter := first_delimiter(line):
-            keys = [heading_key(heading) for heading in line.split(delimiter)]
-            if _GENE_HEADING.fullmatch(keys[0]):
-                return _Layout(None, Header(number, delimiter, keys), 0, 1)
-    first = content[0][1] if content else ""
-    header = Header(0, first_delimiter(first) or "\t", [])
+def _likeness(cells: list[str]) -> int:
+    is_plain = (
+        len(cells) > 1 and not is_comment(cells) and bool(_GENE_HEADING.fullmatch(heading_key(cells[0])))
+    )
+    return 2 if any(find_columns(cells, keys) for keys in _PUBLISHED) else is_plain
+
+
+def _find_layout(table: Table) -> _Layout:
+    first = table.header[1]
+    for keys, kind in _PUBLISHED.items():
+        if columns := find_columns(first, keys):
+            return _Layout(kind, [], *columns)
+    if _likeness(first):  # more than a title above it is the first of two joined tables
+        above = [row for row in table.above if not is_comment(row[1])]
+        return _Layout(None, above if len(above) > TITLE_LINES else [], 0, 1)
     # The TISSUES database has no header: protein, symbol, BTO id, tissue, and the evidence.
-    if _TISSUE_ID.search("".join(first.split(header.delimiter)[2:3])):
-        return _Layout("tissue", header, 1, 3)
-    return _Layout(None, header, 0, 1)
+    if _TISSUE_ID.search("".join(first[2:3])):
+        return _Layout("tissue", [table.header], 1, 3)
+    return _Layout(None, [table.header] if first else [], 0, 1)
 
 
 def _concepts_by_name(vocabulary: pa.Table) -> dict[str, str]:

@@ -1,15 +1,13 @@
 """Retired gene ids: NCBI's `gene_history`, or a table of old and new id."""
 
 from collections import defaultdict
-from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 
 from jlink_fast.errors import JLinkError
-from jlink_fast.formats.common.cells import HEAD_LINES
-from jlink_fast.formats.common.files import StrPath, display_name, numbered_lines, open_input
-from jlink_fast.lexicon.readers.delimited import find_header, rows_below
+from jlink_fast.formats.common.files import StrPath, display_name, open_input
+from jlink_fast.formats.common.tables import Table, find_columns, is_comment, read_tables
 from jlink_fast.lexicon.readers.gene_ids import parse_gene_id
 from jlink_fast.lexicon.readers.merging import merge_rows
 
@@ -22,24 +20,32 @@ def read_retired_ids(path: StrPath) -> dict[str, str]:
     name = display_name(path)
     successors = {}
     with open_input(path) as stream:
-        lines = numbered_lines(stream, name)
-        head = list(islice(lines, HEAD_LINES))
-        for layout in _LAYOUTS:
-            if header := find_header(head, layout):
-                break
-        else:
-            raise JLinkError(
-                f"{name}, line 1: not a table of retired ids; give NCBI's gene_history, "
-                "or a table with the header old_id, new_id"
-            )
-        old, new = map(header.keys.index, layout)
-        for number, cells in rows_below(header, head, lines, name):
-            place = f"{name}, line {number}"
-            if len(cells) <= max(old, new):
-                raise JLinkError(f"{place}: a row needs the old id and the new one; write '-' for no new id")
-            if cells[new] not in ("-", "", cells[old]):
-                successors[parse_gene_id(cells[old], place)] = parse_gene_id(cells[new], place)
+        for table, (old, new) in read_tables(stream, name, lambda cells: len(_columns(cells)), _layout):
+            table.require_values([old, new])
+            for number, cells in table.rows:
+                if is_comment(cells):
+                    continue
+                place = table.place(number)
+                if len(cells) <= max(old, new):
+                    raise JLinkError(
+                        f"{place}: a row needs the old id and the new one; write '-' for no new id"
+                    )
+                if cells[new] not in ("-", "", cells[old]):
+                    successors[parse_gene_id(cells[old], place)] = parse_gene_id(cells[new], place)
     return {retired: _last_successor(retired, successors, name) for retired in successors}
+
+
+def _columns(cells: list[str]) -> list[int]:
+    return next(filter(None, (find_columns(cells, keys) for keys in _LAYOUTS)), [])
+
+
+def _layout(table: Table) -> list[int]:
+    if columns := _columns(table.header[1]):
+        return columns
+    raise JLinkError(
+        f"{table.place(1)}: not a table of retired ids; give NCBI's gene_history, "
+        "or a table with the header old_id, new_id"
+    )
 
 
 def with_retired_ids(vocabulary: pa.Table, path: StrPath) -> pa.Table:
