@@ -126,9 +126,10 @@ def report_substitutions(gold: Sequence[AnnotatedDocument], model: Model) -> Non
     ours = {
         (row["doc_id"], row["start_char"], row["end_char"]): row["concept_id"] for row in rows.to_pylist()
     }
-    are_same = [ours[span] == change for span, change in changes.items() if span in ours]
-    counts = [len(changes), len(are_same), 100 * sum(are_same) / len(are_same)]
-    print_table("BC8's substitutions", ["Gold", "Found", "The same change, %"], [counts])
+    pairs = [(ours[span], change) for span, change in changes.items() if span in ours]
+    same, without_id = sum(own == change for own, change in pairs), sum(own is None for own, _ in pairs)
+    counts = [len(changes), len(pairs), 100 * same / len(pairs), 100 * without_id / len(pairs)]
+    print_table("BC8's substitutions", ["Gold", "Found", "The same change, %", "No id, %"], [counts])
 
 
 def report_ordinary_text(model: Model, downloads: Path) -> None:

@@ -44,13 +44,21 @@ def tabulate(part: Part, found: Found, batch: Batch, min_score: float) -> tuple[
     scores = found.scores.astype(np.float32)
     kept = part.is_wanted[found.types] & (scores >= min_score)
     kept &= ~in_label(found.documents, found.extents, batch)
+    dictionary, variant_ids = part.engine.index.dictionary, None
+    if found.names is not None and dictionary.types["is_variant"][found.types[kept]].any():
+        from jlink_fast.kinds.variants.naming import read_variants  # its patterns take time to compile
+
+        variant_ids, is_refused = read_variants(
+            batch.text, dictionary, found.extents, found.types, found.names
+        )
+        kept &= ~is_refused
     columns = {
         **span_columns(found.documents[kept], taken(found.extents, np.flatnonzero(kept)), batch),
         **part.concept_columns(found.types[kept], found.concepts[kept]),
         "score": scores[kept],
     }
-    if found.variant_ids is not None:
-        ids = found.variant_ids.filter(kept)
+    if variant_ids is not None:
+        ids = variant_ids.filter(kept)
         columns["concept_id"] = pc.coalesce(columns["concept_id"], ids)
         columns["concept_name"] = pc.coalesce(columns["concept_name"], variant_names(ids))
     return pa.table(columns), kept

@@ -30,7 +30,7 @@ from jlink_fast.formats.writers.pubtator import PubTatorWriter
         ("ProteinMutation", "p|FS|R|97|G|23", "HGVS:p.R97fs"),
         ("ProteinMutation", "p|DEL|508|F", "HGVS:p.F508del"),
         ("DNAMutation", "c|DEL|1521_1523|CTT", "HGVS:c.1521_1523del"),
-        ("DNAMutation", "c|SUB|G|IVS3+1|A", "HGVS:c.IVS3+1G>A"),
+        ("DNAMutation", "c|SUB|G|IVS3+1|A", ""),
         ("AcidChange", "c|SUB|C||T;RS#:12203592", ""),
         ("SequenceVariant", "|DEL|46|S", ""),
         ("DNAAllele", "c|Allele|A|202", ""),

@@ -4,10 +4,8 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from jlink_fast.kinds.name_table import NameTable
-from jlink_fast.kinds.variants.matching import spell_mentions
 from jlink_fast.lattice.options import NO_CONCEPT
 from jlink_fast.lattice.propose import propose
 from jlink_fast.lattice.spans import Lattice
@@ -41,7 +39,7 @@ class Found(NamedTuple):
     types: np.ndarray
     concepts: np.ndarray
     scores: np.ndarray
-    variant_ids: pa.Array | None = None  # null in the rows of other kinds, whose concepts have ids
+    names: np.ndarray | None = None  # each text's number in the dictionary, or MISSING
 
 
 class Solution(NamedTuple):
@@ -136,11 +134,8 @@ class Engine:
             mentions["type"][own],
             rows["concept"],
             scores[own],
+            lattice.spans["name"][lattice.options["span"][chosen[own]]],
         )
-        is_variant = self.index.dictionary.types["is_variant"][found.types]
-        if is_variant.any():
-            variants = mentions.take(own[is_variant])
-            found = found._replace(variant_ids=spell_mentions(batch.text, variants, is_variant))
         return found, chosen[own]
 
     def _floors(self, lattice: Lattice, chosen: np.ndarray, types: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from jlink_fast.formats.documents.in_memory import slices_of
 from jlink_fast.kinds.variants.finding import find_variants
-from jlink_fast.kinds.variants.matching import spell_mentions
+from jlink_fast.kinds.variants.naming import name_variants
 from jlink_fast.lexicon.matches import look_up
 from jlink_fast.refining.corrections import Corrector
 from jlink_fast.results import Part, variant_names, with_columns
@@ -50,7 +50,7 @@ def _read_variants(part: Part, names: pa.Array, first_position: int) -> pa.Table
             np.searchsorted(text.starts, found["first"], "right") - 1, return_index=True
         )
         found = found[longest]
-        ids = spell_mentions(text, found, np.ones(len(found), np.bool_))
+        ids = name_variants(text, found)
         words_before = np.append(0, np.cumsum(~text.words["is_gap"][text.tokens["word"]]))
         word_counts = words_before[found["last"] + 1] - words_before[found["first"]]
         is_whole = word_counts == np.diff(words_before[text.starts])[owners]

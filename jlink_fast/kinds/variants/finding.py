@@ -1,16 +1,11 @@
-"""Where a text may name a variant, and the id of a span that does."""
+"""Where a text may name a variant, and the bytes and lexemes of a span that does."""
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from jlink_fast.kinds.variants.automaton import DEAD, START, build_automaton
-from jlink_fast.kinds.variants.changes import MAX_LEXEMES, PADDING
 from jlink_fast.kinds.variants.lexemes import LEXEME, OTHER, is_ordinary_word, read_lexeme
-from jlink_fast.kinds.variants.spelling import EXTRA_BYTES, spell_variant
 from jlink_fast.kinds.variants.widening import widen_variant
-from jlink_fast.runtime.jit import FULL, Record, collect, frozen, helper, int64, kernel, record, subroutine
-from jlink_fast.runtime.strings import string_array
+from jlink_fast.runtime.jit import FULL, Record, collect, helper, int64, kernel, record, subroutine
 from jlink_fast.text.tokenise import EDGE, Text, traits_at
 from jlink_fast.text.words import IS_GAP
 
@@ -29,33 +24,38 @@ def find_variants(data: np.ndarray, text: Text) -> np.ndarray:
     return collect(_find_matches, VARIANT_MATCH, guess, data, text, *build_automaton(), notes, lexemes)
 
 
-def spell_variants(
-    data: np.ndarray, starts: np.ndarray, ends: np.ndarray, offsets: np.ndarray | None = None
-) -> pa.Array:
-    """The concept id of each range of bytes; null if it names no change at a known level and position.
+def widened_ranges(text: Text, spans: np.ndarray) -> np.ndarray:
+    """In bytes: each span's start and end with the signs beside it, and its document's start and end."""
+    tokens, following = text.tokens, np.searchsorted(text.starts, spans["first"], "right")
+    ranges = np.empty((len(spans), 4), np.int64)
+    ranges[:, 0], ranges[:, 1] = tokens["start"][spans["first"]], tokens["end"][spans["last"]]
+    ranges[:, 2:] = tokens["start"][text.starts[following[:, None] - (1, 0)] - 1]
+    _widen_ranges(text.data, ranges)
+    return ranges
 
-    A sign just outside a range counts. With the documents' `offsets`, one in the next document does not.
-    """
-    ranges = np.empty((len(starts), 4), np.int64)
-    ranges[:, 0], ranges[:, 1], ranges[:, 2], ranges[:, 3] = starts, ends, 0, len(data)
-    if offsets is not None:
-        following = np.searchsorted(offsets[:-1], starts, "right")
-        ranges[:, 2], ranges[:, 3] = offsets[following - 1], offsets[following]
-    output = np.empty(int(np.sum(ends - starts)) + EXTRA_BYTES * len(starts), np.uint8)
-    bounds, lexemes = np.zeros(len(starts) + 1, np.int64), np.zeros(MAX_LEXEMES + 2 * PADDING, LEXEME)
-    _spell_ranges(frozen(data), ranges, lexemes, output, bounds)
-    ids = string_array(output, bounds).cast(pa.string())
-    return pc.if_else(pa.array(np.diff(bounds) > 0), ids, None)
+
+def lexemes_of(mention: bytes) -> np.ndarray:
+    lexemes = np.empty(len(mention), LEXEME)
+    return lexemes[: _read_lexemes(np.frombuffer(mention, np.uint8), lexemes)]
 
 
 @kernel
-def _spell_ranges(
-    data: np.ndarray, ranges: np.ndarray, lexemes: np.ndarray, output: np.ndarray, bounds: np.ndarray
-) -> None:
-    """Writes the ids one after another. A row of `ranges` is a start, an end, and its document's two."""
+def _widen_ranges(data: np.ndarray, ranges: np.ndarray) -> None:
+    """In place. A row is a start, an end, and its document's two."""
     for row in range(len(ranges)):
         start, end = widen_variant(data, ranges[row, 0], ranges[row, 1], ranges[row, 2], ranges[row, 3])
-        bounds[row + 1] = spell_variant(data, start, end, lexemes, output, bounds[row])
+        ranges[row, 0], ranges[row, 1] = start, end
+
+
+@kernel
+def _read_lexemes(data: np.ndarray, lexemes: np.ndarray) -> int:
+    """Fills `lexemes`, which has an element for each byte, and returns the count."""
+    position, count = int64(0), 0
+    while position < len(data):
+        read_lexeme(data, position, len(data), lexemes[count])
+        position = lexemes[count].end
+        count += lexemes[count].start < len(data)
+    return count
 
 
 @kernel

@@ -16,7 +16,7 @@ PHRASES = {
     "dna_change": "sequence (becomes | slash) sequence",
     "edited": "sequence | capitals | letter | amino amino* | integer (dash? unit)?",
     "edits": "edit (slash? edit)? edited? (edit edited)?",
-    "shift": "residue? fs ((letter | amino | star) ~integer? | ~integer)?",
+    "shift": "residue? fs ((letter | amino | star) ~integer? | ~dash? ~integer)?",
     "intron_point": "(ivs | exon) dash? (integer | roman | letter) (dash | plus) integer",
     "article": "the | small_a",
     "amino_words": "(amino | amino_name acid? (amino | one_letter)?) (acid | codon)? bases?",
@@ -34,9 +34,10 @@ PHRASES = {
 # end. Words that fit several forms get the first.
 FORMS = {
     "rs number": "rs number",
-    "DNA with prefix": """dna_prefix (range (dna_change | edits) | base ~integer ~base)""",
-    "protein with prefix": """small_p dot? residue integer
-        (residue | star | equals | shift | ((underscore | dash) residue integer)? edits)""",
+    "DNA with prefix": """dna_prefix (range (dna_change | (underscore range)? edits | ~bases ~integer)
+        | base ~integer ~base)""",
+    "protein with prefix": """small_p dot? (residue | star) integer (residue | star | equals | shift
+        | ((underscore | dash) residue integer)? edits | underscore residue integer arrow edited)""",
     "three letters": "amino dash? integer (dash | becomes)? amino | amino integer (~letter | ~star)",
     "named change at a position": """amino_words dash? integer (dash | links)? amino_words
         | integer amino (becomes | slash) amino | one_letter ~integer amino
@@ -54,6 +55,7 @@ FORMS = {
     "edit at a position": """integer ((dash | plus | underscore) point)? sequence? edits
         | edit dash? range (base | bases) | edit integer (dash | underscore) integer""",
     "protein edit": """residue integer ((underscore | dash) residue? integer)? (edits | edit_noun)
+        | residue integer underscore residue integer arrow edited
         | (edit | delta) dash? residue integer ((underscore | dash) residue? integer)?""",
     "edit alone": "edit (slash edit)? edited | delta ~number",
     "frameshift": "residue integer shift",

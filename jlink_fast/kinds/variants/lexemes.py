@@ -53,7 +53,8 @@ _WORDS = {
     (IVS, 0): "ivs",
     (ROMAN, 2): "ii",
     (ROMAN, 3): "iii",
-    (EXON, 0): "exon intron ex",
+    (EXON, 0): "intron",
+    (EXON, 1): "exon ex",
     (EDIT, DELETION): "del",
     (EDIT, INSERTION): "ins",
     (EDIT, DUPLICATION): "dup",
@@ -65,6 +66,7 @@ _WORDS = {
     (EDIT_NOUN, INDEL): "indel",
     (DELTA, DELETION): "delta",
     (FS, 0): "fs frameshift",
+    (FS, 1): "ext",  # an extension is written as a frameshift is
     (CODON, 0): "codon codons",
     (ACID, 0): "amino acid acids residue residues",
     (POSITION, 0): "position positions",
@@ -79,7 +81,8 @@ _WORDS = {
     (FROM, 0): "from",
     (AND, 0): "and",
     (THE, 0): "the an",
-    (SWAP, 0): "substitution transition transversion mutation change exchange polymorphism replacement",
+    (SWAP, 0): "substitution mutation change exchange polymorphism replacement",
+    (SWAP, 1): "transition transversion",  # only bases have these
     **{(COUNT, number): word for number, word in enumerate(_COUNTS.split(), 1)},
     (COUNT, 1): "one single",
     (REPEAT, 0): "repeat repeats",
@@ -112,9 +115,9 @@ def _byte_table() -> np.ndarray:
     """The kind of each byte that is a lexeme by itself."""
     table = np.full(256, OTHER, np.uint8)
     for characters, kind in {
-        "ACGT": BASE, "DEFHIKLMNPQRSVWXY": LETTER, "a": SMALL_A, "t": SMALL_T, "cg": SMALL_CG, "p": SMALL_P,
+        "ACGT": BASE, "DEFHIKLMNPQRSVWXY": LETTER, "a": SMALL_A, "tu": SMALL_T, "cg": SMALL_CG, "p": SMALL_P,
         "mnr": SMALL_LEVEL, "-": DASH, "+": PLUS, "*": STAR, ">": ARROW, "/": SLASH, ".": DOT, ",:": COMMA,
-        "_": UNDERSCORE, "=": EQUALS,
+        "_": UNDERSCORE, "=?": EQUALS,
     }.items():  # fmt: skip
         table[list(characters.encode())] = kind
     return table
@@ -227,16 +230,16 @@ def _read_dashes(data: np.ndarray, end: int, lexeme: Record) -> None:
 
 @helper
 def _read_number(data: np.ndarray, end: int, lexeme: Record) -> None:
-    position, digits = lexeme.start, 0
+    position, digits, group = lexeme.start, 0, 0
     while is_digit(byte_before(data, position, end)):
         if digits < _MAX_DIGITS:
             lexeme.value = 10 * lexeme.value + data[position] - ord("0")
-        position, digits = position + 1, digits + 1
-        if digits <= 2 and byte_before(data, position, end) == ord(","):  # "13,910"
+        position, digits, group = position + 1, digits + 1, group + 1
+        if group <= 3 and byte_before(data, position, end) == ord(","):  # "140,453,136"
             run = 0
             while run < 4 and is_digit(byte_before(data, position + 1 + run, end)):
                 run += 1
-            position += run == 3
+            position, group = position + (run == 3), 0
     lexeme.end = position
     lexeme.kind = DIGIT if digits == 1 else NUMBER if digits <= _MAX_DIGITS else OTHER
 
@@ -265,7 +268,7 @@ def _are_bases(data: np.ndarray, start: int, end: int) -> bool:
 def _starts_edit(data: np.ndarray, start: int, end: int) -> bool:
     if byte_before(data, start, end) == ord("f"):
         return byte_before(data, start + 1, end) == ord("s")
-    return start + 3 <= end and _WORD_TABLE[_look_up(data, start, start + 3), 1] == EDIT
+    return start + 3 <= end and is_either(_WORD_TABLE[_look_up(data, start, start + 3), 1], EDIT, FS)
 
 
 @helper

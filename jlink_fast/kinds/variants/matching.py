@@ -1,9 +1,8 @@
 """Putting what the grammar of variants accepts among the dictionary's matches."""
 
 import numpy as np
-import pyarrow as pa
 
-from jlink_fast.kinds.variants.finding import find_variants, spell_variants
+from jlink_fast.kinds.variants.finding import find_variants
 from jlink_fast.lexicon.matches import MATCH, Findings
 from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.hashing import MISSING
@@ -24,10 +23,3 @@ def with_variants(text: Text, findings: Findings) -> Findings:
     long_matches = definitions["long_match"]
     long_matches += np.searchsorted(places[is_new], long_matches, "right").astype(np.int32)
     return Findings(inserted(matches, places[is_new], added), definitions)
-
-
-def spell_mentions(text: Text, mentions: np.ndarray, is_variant: np.ndarray) -> pa.Array:
-    """The mentions' ids, in the rows that `is_variant` marks, with null in the others."""
-    starts, ends = text.tokens["start"][mentions["first"]], text.tokens["end"][mentions["last"]]
-    ids = spell_variants(text.data, starts, ends, text.tokens["start"][text.starts - 1])
-    return ids.take(pa.array(np.cumsum(is_variant) - 1, mask=~is_variant))

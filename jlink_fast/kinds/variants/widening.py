@@ -14,8 +14,8 @@ def widen_variant(data: np.ndarray, start: int, end: int, low: int, high: int) -
         return start, end
     if is_digit(data[start]):
         start -= 0 if _names_amino_acid(data, start, end) else _sign_bytes(data, start, low)
-    elif _ends_in_sign(data, start, end, high):
-        end += 1
+    else:
+        end += _ending_bytes(data, start, end, high)
     opened = closed = 0
     for position in range(start, end):
         if is_opening(data[position]):
@@ -54,11 +54,14 @@ def _sign_bytes(data: np.ndarray, start: int, low: int) -> int:
 
 
 @helper
-def _ends_in_sign(data: np.ndarray, start: int, end: int, high: int) -> bool:
-    """Whether the "*" of a stop codon follows, or the "=" of a silent change."""
-    sign, last = byte_before(data, end, high), data[end - 1]
-    if is_digit(byte_before(data, end + 1, high)) or not (is_digit(last) or last == ord("s")):
-        return False
+def _ending_bytes(data: np.ndarray, start: int, end: int, high: int) -> int:
+    """The length of the "*" of a stop codon, the "=" of a silent change, or the "?" of an unknown effect."""
+    sign, following, last = byte_before(data, end, high), byte_before(data, end + 1, high), data[end - 1]
+    if is_digit(following) or not (is_digit(last) or is_either(last, ord("s"), ord("t"))):
+        return 0
     if is_either(data[start], ord("r"), ord("R")) and byte_before(data, start + 1, end) == ord("s"):
-        return False  # after an rs number it marks a footnote
-    return sign == ord("*") or (sign == ord("=") and data[start] == ord("p"))
+        return 0  # after an rs number it marks a footnote
+    if sign == ord("*"):
+        return 1 + (following == ord("?") and not is_digit(last))
+    is_first_residue = last == ord("1") and is_letter(data[end - 2])
+    return 1 * (data[start] == ord("p") and (sign == ord("=") or (sign == ord("?") and is_first_residue)))
