@@ -28,6 +28,7 @@ from jlink_fast.linking.linker import gather_evidence
 from jlink_fast.linking.scoring import describe
 from jlink_fast.model.compiled import read_vocabulary_of, start_engines
 from jlink_fast.model.store import Model, pack_model, read_model, read_table
+from jlink_fast.refining.concepts import Catalogue
 from recipes import corpora
 from recipes.default_model import DOWNLOADS
 from recipes.ordinary_words import english_words
@@ -171,7 +172,9 @@ def fit(model: Model, cases: list[Case]) -> dict[str, float]:
     for entity_type in (*TYPES, None):
         own = [case for case in cases if case.type == entity_type]
         types = np.flatnonzero(np.isin(model.info()["types"], entity_type or TYPES))
-        evidence = gather_evidence(engine, pa.array([case.name for case in own]), types, ANY_TAXON)
+        evidence = gather_evidence(
+            engine, pa.array([case.name for case in own]), types, ANY_TAXON, lambda: Catalogue(model).xrefs
+        )
         names, features = evidence.readings["name"], describe(evidence)
         rows.append(np.column_stack(list(features.values())).astype(np.float64))
         owners.append(first + names)

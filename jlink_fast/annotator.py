@@ -54,8 +54,8 @@ def load(
     `types` (names, or "all"), `min_score` and `under` (ids, with the concepts below them) only filter rows.
     `species`, an NCBI Taxonomy id, takes every gene to be of it. `vocab` adds names to a type, or adds a
     type, and `replace_vocab` replaces a type's names; each maps a type to one file or several, and neither
-    retrains. `columns` appends any of "sentence", "sentence_index", "section", "human_gene_id" and
-    "variant_gene_id". `corrections` is a table of texts to link or to block, whatever the model says.
+    retrains. `columns` appends more columns, such as "sentence", "section", "human_gene_id" and
+    "ensembl_id". `corrections` is a table of texts to link or to block, whatever the model says.
     `encoding` is that of the tables of names and of corrections, UTF-8 by default.
 
     >>> annotator = jlink_fast.load(types=["Chemical"])
@@ -116,6 +116,9 @@ class Annotator:
         self._arguments = model, self._types, min_score, species, more_columns, self._under, corrections
         self._model, self._taxon = model, int(species or ANY_TAXON)
         self._columns = schema.mentions_with(more_columns)
+        self._catalogue = Catalogue(
+            model
+        )  # a new one, so that the vocabularies that loading reads are not kept
         self._filter = choose_filter(model, catalogue, self._types, min_score, self._under)
         self._corrector = None if corrections is None else Corrector(corrections, catalogue)
         # A refiner needs every row, and filters afterwards. Without one, unwanted rows are never built.
@@ -126,7 +129,7 @@ class Annotator:
             Part(engine, pa.array(own, pa.string()), np.isin(own, built))
             for engine, own in zip(start_engines(model), groups, strict=False)
         ]
-        wishes = Wishes(self._filter, more_columns, self._corrector)
+        wishes = Wishes(self._filter, more_columns, self._corrector, catalogue.xref_columns(more_columns))
         self._refiner = Refiner(self._parts[0], self._kinds, wishes) if is_refined else None
 
     def __reduce__(self) -> tuple[type, tuple]:
@@ -209,7 +212,7 @@ class Annotator:
         wanted = self._filter.types if type is None else checked_types(type, list(self._kinds))
         batch, depth = documents_of(names), _EVERY_RANK if self._under else top
         variant_types = [name for name in wanted if self._kinds[name] == VARIANT]
-        links = link(self._parts, batch, wanted, self._taxon, depth)
+        links = link(self._parts, batch, wanted, self._taxon, depth, lambda: self._catalogue.xrefs)
         if variant_types:
             links = with_variants(links, self._parts[0], batch, variant_types[0], depth)
         if self._under:
@@ -244,7 +247,7 @@ class Annotator:
         return (with_corrections_as_reasons(rows, self._corrector) if self._corrector else rows).select(names)
 
     def concepts(self, type: str | None = None, under: Iterable[str] | None = None) -> pa.Table:
-        """The `id`, `name`, `type`, `synonyms` and `parents` of each concept of the model.
+        """The `id`, `name`, `type`, `synonyms`, `parents` and `xrefs` of each concept of the model.
 
         `type` keeps one type's, and `under` those with one of these ids or below one. Each defaults to what
         `load` was given.

@@ -27,12 +27,19 @@ LINKS = pa.schema(
 )
 
 
-def link(parts: Sequence[Part], names: pa.RecordBatch, types: list[str], taxon: int, top: int) -> pa.Table:
+def link(
+    parts: Sequence[Part],
+    names: pa.RecordBatch,
+    types: list[str],
+    taxon: int,
+    top: int,
+    read_xrefs: Callable[[], pa.Table],
+) -> pa.Table:
     tables = []
     for first, end in slices_of(names):
         for number, part in enumerate(parts):
             wanted = np.flatnonzero(np.isin(part.types.to_pylist(), types))
-            evidence = gather_evidence(part.engine, names["text"][first:end], wanted, taxon)
+            evidence = gather_evidence(part.engine, names["text"][first:end], wanted, taxon, read_xrefs)
             links = score_links(evidence, is_type_given=len(types) == 1)
             columns = {"position": links["name"] + first, "option": len(parts) * links["option"] + number}
             tables.append(

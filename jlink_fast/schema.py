@@ -39,6 +39,16 @@ MENTIONS = pa.schema(
     ]
 )
 
+# The columns of other databases' ids, with the prefix that a vocabulary stores each under.
+XREF_PREFIXES = {
+    "hgnc_id": "HGNC:",
+    "ensembl_id": "Ensembl:",
+    "uniprot_id": "UniProt:",
+    "mondo_id": "MONDO:",
+    "chebi_id": "CHEBI:",
+    "unii_id": "UNII:",
+}
+
 # Those that a user may ask for, after the ten.
 MORE_COLUMNS = pa.schema(
     [
@@ -47,6 +57,7 @@ MORE_COLUMNS = pa.schema(
         ("section", pa.string()),
         ("human_gene_id", pa.string()),
         ("variant_gene_id", pa.string()),
+        *((name, pa.string()) for name in XREF_PREFIXES),
     ]
 )
 

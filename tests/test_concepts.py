@@ -17,6 +17,7 @@ OAT_CELL = {
     "type": "Disease",
     "synonyms": ["oat cell cancer", '"small" SCLC'],
     "parents": ["MESH:D002283", "MESH:D008175"],
+    "xrefs": [],
 }
 
 
@@ -73,9 +74,9 @@ def test_under_brings_its_own_type(six_model, caplog):
 def test_the_command_writes_every_table(six_model, command, tmp_path):
     arguments = "concepts", "--model", six_model, "--under", "MESH:D055752"
     assert command(*arguments)[1].splitlines() == [
-        "id\tname\ttype\tsynonyms\tparents",
+        "id\tname\ttype\tsynonyms\tparents\txrefs",
         "MESH:D055752\tSmall Cell Lung Carcinoma\tDisease\t"
-        '"oat cell cancer|""small"" SCLC"\tMESH:D002283|MESH:D008175',
+        '"oat cell cancer|""small"" SCLC"\tMESH:D002283|MESH:D008175\t',
     ]
     assert json.loads(command(*arguments, "--to", "jsonl")[1]) == OAT_CELL
     assert command(*arguments, "-o", "out.parquet")[0] == 0

@@ -48,6 +48,7 @@ class Amender:
         self._is_used = np.zeros(len(self._corrector.is_link), np.bool_)
         # A correction may move a row out of what the dataset was made to hold.
         self._filters.append(choose_filter(model, catalogue, options.get("types"), 0, options.get("under")))
+        self._xref_columns = catalogue.xref_columns(columns.names)
         if "human_gene_id" in columns.names and self._corrector.is_link.any():
             engine = start_engines(model)[0]
             assert isinstance(engine, Engine)
@@ -61,6 +62,8 @@ class Amender:
                 self._is_used[decided[CORRECTION].drop_null().to_numpy()] = True
             if self._human_genes:
                 rows = with_columns(rows, {"human_gene_id": self._human_genes.of(rows)})
+            if self._xref_columns:
+                rows = with_columns(rows, self._xref_columns.of(rows))
             if "variant_gene_id" in rows.column_names:
                 rows = with_columns(rows, {"variant_gene_id": self._variant_genes(stored, rows)})
         for wanted in self._filters:

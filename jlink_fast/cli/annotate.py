@@ -58,7 +58,8 @@ def annotate(
         str | None,
         typer.Option(
             metavar="NAMES",
-            help="Add columns to a table: sentence, sentence_index, section, human_gene_id, variant_gene_id.",
+            help="Add columns to a table: sentence, sentence_index, section, human_gene_id, variant_gene_id, "
+            "hgnc_id, ensembl_id, uniprot_id, mondo_id, chebi_id, unii_id.",
         ),
     ] = None,
     per_document: PerDocument = False,

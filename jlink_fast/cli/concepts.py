@@ -21,7 +21,7 @@ def concepts(
     replace_vocab: ReplacedVocabularies = None,
     encoding: Encoding = None,
 ) -> None:
-    """List a model's concepts, with their synonyms and parents."""
+    """List a model's concepts, with their synonyms, parents and ids in other databases."""
     from jlink_fast.annotator import list_concepts, read_extended_model
     from jlink_fast.formats.outputs import is_standard_output, open_table_writer
     from jlink_fast.refining.concepts import CONCEPTS

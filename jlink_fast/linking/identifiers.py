@@ -1,4 +1,7 @@
-"""Ids that are given in place of names: the model's own, and the alternative ones of other databases."""
+"""Ids that are given in place of names: the model's own, and those of other databases."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -6,38 +9,88 @@ import pyarrow.compute as pc
 
 from jlink_fast.lexicon.index import Index
 from jlink_fast.model.linking import CANDIDATE, listed_candidates
+from jlink_fast.schema import XREF_PREFIXES
 
 _UNIPROT = r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2}"
 # An accession whose form tells its database needs no prefix. The groups leave out a version or an isoform.
+# The spellings with "@" are those of PubTator3's search.
 _ACCESSIONS = {
     "UNIPROT:": rf"(?:UNIPROT(?:KB)?[: ] ?)?({_UNIPROT})(?:-\d+)?",
     "ENSEMBL:": r"(?:ENSEMBL[: ] ?)?(ENS[A-Z]+\d{11})(?:\.\d+)?",
-    "MESH:": r"(?:MESH[: ] ?)?([CD]\d{6}(?:\d{3})?)",
-    "CELLOSAURUS:": r"(?:RRID: ?)?(CVCL_\w{4})",
-    "NCBIGENE:": r"(?:NCBI ?GENE|GENE ?ID|ENTREZ(?: ?GENE)?)[: ] ?(\d+)",
-    "HGNC:": r"(?:HGNC: ?)+(\d+)",
+    "MESH:": r"(?:@DISEASE_|@CHEMICAL_)?(?:MESH[: ] ?)?([CD]\d{6}(?:\d{3})?)",
+    "CELLOSAURUS:CVCL_": r"(?:RRID: ?|@CELLLINE_|CELLOSAURUS: ?)?CVCL[_:](\w{4})",
+    "NCBIGENE:": r"(?:(?:NCBI ?GENE|GENE ?ID|ENTREZ(?: ?GENE)?)[: ] ?|GENE: ?|@GENE_)(\d+)",
+    "NCBITAXON:": r"(?:(?:NCBI ?TAXON|TAX(?:ON|ID)?|SPECIES): ?|NCBITAXON_|@SPECIES_)(\d+)",
+    "HGNC:": r"(?:HGNC[: ] ?)+(\d+)",
     "OMIM:": r"O?MIM[: ] ?#?(\d+)",
+    "MONDO:": r"MONDO[:_ ] ?(\d+)",
+    "CHEBI:": r"CHEBI[:_ ] ?(\d+)",
+    "UNII:": r"UNII[-: ] ?([A-Z\d]{10})",
 }
+_BARE_UNII = r"^[A-Z\d]{10}$"
+# "C18:1" and "poly(I:C)" are names.
+_CURIE = r"^[A-Z][A-Z_.]+: ?[A-Z_]*\d[\w.-]*$"
+# Names that look like ids: P2RY12 has the form of UniProt's, and zebrafish have genes such as zgc:1234.
+_MAY_BE_A_NAME = r"^\s*([[:alnum:]-]+|[a-z]{2,3}:\S+)\s*$"
 
 
-def find_identified(index: Index, names: pa.Array, types: np.ndarray) -> np.ndarray:
-    """The CANDIDATE of each name that is an id. An id of several concepts gives them all."""
+class Ids(NamedTuple):
+    """By name."""
+
+    curies: pa.Array  # in capitals
+    is_no_name: np.ndarray  # so it is not looked up as one
+    may_be_one: np.ndarray  # so it must be a listed name, if it is no known id
+
+
+def read_ids(names: pa.Array) -> Ids:
+    """A like spelling says nothing of an id or of a number, so neither is ever matched by one."""
     curies = pc.utf8_upper(pc.utf8_trim_whitespace(names))
     for prefix, pattern in _ACCESSIONS.items():
         curies = pc.replace_substring_regex(curies, f"^{pattern}$", rf"{prefix}\1")
-    asked = np.flatnonzero(pc.match_substring_regex(curies, r"^\w+:\S+$").to_numpy(zero_copy_only=False))
+    is_unii = _matches(curies, _BARE_UNII)
+    is_unii[is_unii] = list(map(_has_check_character, curies.filter(is_unii).to_pylist()))
+    curies = pc.if_else(is_unii, pc.utf8_replace_slice(curies, 0, 0, "UNII:"), curies)
+    is_id = is_unii | _matches(curies, _CURIE)
+    return Ids(curies, (is_id & ~_matches(names, _MAY_BE_A_NAME)) | ~_matches(names, r"\pL"), is_id)
+
+
+def _has_check_character(code: str) -> bool:
+    """A UNII ends in the sum of its other characters, as digits in base 36. A word does so only by chance."""
+    return not code.isalpha() and sum(int(each, 36) for each in code[:-1]) % 36 == int(code[-1], 36)
+
+
+def _matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    return np.array(pc.match_substring_regex(texts, pattern), np.bool_)
+
+
+def find_identified(
+    index: Index, curies: pa.Array, types: np.ndarray, read_xrefs: Callable[[], pa.Table]
+) -> np.ndarray:
+    """The CANDIDATE of each name that is an id. An id of several concepts gives them all."""
+    asked = np.flatnonzero(_matches(curies, r"^\w+:\S+$"))
     if not len(asked):
         return np.empty(0, CANDIDATE)
     questions = pa.table({"name": asked, "id": curies.take(asked).cast(pa.string())})
     concept_types, others = index.dictionary.concepts["type"], index.concepts["alternative_ids"]
-    ids = pa.chunked_array(index.concepts["concept_id"].chunks + pc.list_flatten(others).chunks, pa.string())
+    ids = index.concepts["concept_id"].chunks + pc.list_flatten(others).chunks
     concepts = np.concatenate([np.arange(len(concept_types)), pc.list_parent_indices(others).to_numpy()])
-    known = pa.table({"id": pc.utf8_upper(ids), "concept": concepts, "row": np.arange(len(concepts))})
+    if _matches(curies, f"(?i)^({'|'.join(XREF_PREFIXES.values())})").any():
+        xrefs = read_xrefs()
+        xrefs = xrefs.filter(pc.is_in(pc.utf8_upper(xrefs["xref"]), questions["id"].combine_chunks()))
+        held = pa.table(
+            {"concept_id": index.concepts["concept_id"], "concept": np.arange(len(concept_types))}
+        )
+        xrefs = held.join(xrefs, "concept_id", join_type="inner").sort_by("concept")
+        ids, concepts = ids + xrefs["xref"].chunks, np.append(concepts, xrefs["concept"].to_numpy())
+    ids = pc.utf8_upper(pa.chunked_array(ids, pa.string()))
+    known = pa.table({"id": ids, "concept": concepts, "row": np.arange(len(concepts))})
     known = known.filter(pc.is_in(known["id"], questions["id"].combine_chunks()))
     found = questions.join(known, "id", join_type="inner").sort_by(
         [("name", "ascending"), ("row", "ascending")]
     )
-    name, concept, row = (found[column].to_numpy() for column in ("name", "concept", "row"))
+    # A gene's HGNC id is both an alternative id and a cross-reference.
+    found = found.group_by(["name", "concept"], use_threads=False).aggregate([("row", "min")])
+    name, concept, row = (found[column].to_numpy() for column in ("name", "concept", "row_min"))
     # A concept's own id outranks the same id as another's alternative.
     is_own, is_wanted = row < len(concept_types), np.isin(concept_types[concept], types)
     kept = is_wanted & (is_own | ~np.isin(name, name[is_own & is_wanted]))

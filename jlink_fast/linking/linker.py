@@ -1,5 +1,6 @@
 """Trying ever looser readings of a name, until one is a name that the model lists."""
 
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 from jlink_fast.lattice.options import BUNDLE, NO_CONCEPT, REORDERED, SPLIT
 from jlink_fast.lexicon.dictionary import ANY_TAXON, NO_TAXON
 from jlink_fast.lexicon.readers.gene_ids import HUMAN
-from jlink_fast.linking.identifiers import find_identified
+from jlink_fast.linking.identifiers import find_identified, read_ids
 from jlink_fast.linking.parts import list_parts
 from jlink_fast.linking.readings import READING, Readings, join_readings
 from jlink_fast.linking.scoring import Evidence, is_listed
@@ -28,16 +29,24 @@ _MAX_NAME_BYTES = 1000
 _SPELLERS: WeakKeyDictionary[Engine | AddedEngine, dict[int, Speller]] = WeakKeyDictionary()
 
 
-def gather_evidence(engine: Engine | AddedEngine, names: pa.Array, types: np.ndarray, taxon: int) -> Evidence:
+def gather_evidence(
+    engine: Engine | AddedEngine,
+    names: pa.Array,
+    types: np.ndarray,
+    taxon: int,
+    read_xrefs: Callable[[], pa.Table],
+) -> Evidence:
     """The candidates of the names' readings. `taxon` is the species of every gene, or ANY_TAXON."""
     names = names.cast(pa.large_string()).fill_null("")
     given = Readings(names, records(READING, name=np.arange(len(names))))
     search = _Search(engine, types, taxon, len(names))
-    identified = find_identified(engine.index, names, types)
-    search.keep(identified, given.rows)
+    ids = read_ids(names)
+    search.keep(find_identified(engine.index, ids.curies, types, read_xrefs), given.rows)
+    search.is_open[ids.is_no_name] = False
     search.is_open[pc.binary_length(names).to_numpy() > _MAX_NAME_BYTES] = False
     tried = [search.still_open(given)]
     search.look_up(tried[0])
+    search.is_open[ids.may_be_one] = False
     latest = with_salts = tried[0]
     for trim in (without_capitals, without_remarks, without_doses, without_salt, without_salt):
         latest = search.still_open(latest)
@@ -52,7 +61,9 @@ def gather_evidence(engine: Engine | AddedEngine, names: pa.Array, types: np.nda
     search.look_up(respelled)
     if isinstance(engine, Engine):  # an added type has no counts to tell which words matter
         search.look_up(search.find_parts(search.still_open(join_readings([with_salts, respelled]))))
-    return Evidence(*map(np.concatenate, zip(*search.found, strict=True)))
+    found = Evidence(*map(np.concatenate, zip(*search.found, strict=True)))
+    is_guess = ids.may_be_one[found.readings["name"]] & ~is_listed(found.candidates)
+    return Evidence(*(column[~is_guess] for column in found))
 
 
 def _are_items_of_a_split(candidates: np.ndarray) -> np.ndarray:

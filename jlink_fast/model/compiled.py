@@ -3,7 +3,7 @@
 import hashlib
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -35,6 +35,7 @@ from jlink_fast.templates.weight_table import WeightTable
 logger = logging.getLogger(__name__)
 
 _MIN_NAMES_TO_CACHE = 5000  # a smaller index is built in less time than it takes to say so
+_INDEXED = (*schema.FIRST_VOCABULARY_COLUMNS, "synonym_statuses")
 _LEARNED_TABLES = ("counts", "knowledge", "proposer", "joint", "calibration")  # of each group of types
 
 
@@ -82,9 +83,10 @@ def read_taught(model: Model, numbers: range) -> pa.Table:
     return read_table(model, name, TAUGHT) if model._checksum(name) else TAUGHT.empty_table()
 
 
-def read_vocabulary_of(model: Model, number: int) -> pa.Table:
-    parts = [read_table(model, vocabulary_table(number), schema.VOCABULARY), *_additions(model, number)]
-    return merge_vocabularies(parts)
+def read_vocabulary_of(model: Model, number: int, columns: Collection[str] = ()) -> pa.Table:
+    """With `columns`, the others may be left unread."""
+    vocabulary = read_table(model, vocabulary_table(number), schema.VOCABULARY, columns)
+    return merge_vocabularies([vocabulary, *_additions(model, number)])
 
 
 def _additions(model: Model, number: int) -> list[pa.Table]:
@@ -132,7 +134,7 @@ def _compile_trained(model: Model, numbers: range) -> _Trained:
         read_table(model, learned_table("calibration", numbers), weights.CALIBRATION),
         types[numbers.start : numbers.stop],
     )
-    vocabularies = {types[number]: read_vocabulary_of(model, number) for number in numbers}
+    vocabularies = {types[number]: read_vocabulary_of(model, number, _INDEXED) for number in numbers}
     knowledge = read_table(model, learned_table("knowledge", numbers), schema.KNOWLEDGE)
     additions = {types[number]: own for number in numbers for own in _additions(model, number)}
     index, genes, _ = build_grounds(

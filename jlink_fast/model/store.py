@@ -3,7 +3,7 @@
 import copy
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -84,21 +84,27 @@ def read_model(folder: StrPath | None) -> Model:
     return Model(manifest, files, str(path))
 
 
-def read_table(model: Model, name: str, schema: pa.Schema) -> pa.Table:
+def read_table(model: Model, name: str, schema: pa.Schema, columns: Collection[str] = ()) -> pa.Table:
+    """With `columns`, the others are not read, and are null."""
     try:
-        table = pq.ParquetFile(pa.BufferReader(model._files[f"{name}.parquet"])).read()
+        file = pq.ParquetFile(pa.BufferReader(model._files[f"{name}.parquet"]))
+        stored = file.schema_arrow.names
+        if stored != schema.names[: len(stored)]:
+            raise ValueError
+        table = file.read([column for column in stored if column in columns or not columns])
         table.validate(full=True)
-        return _with_later_columns(table, schema).cast(schema)
+        return _with_all_columns(table, schema).cast(schema)
     except (KeyError, ValueError, OSError, pa.ArrowException) as error:
         raise damaged(model, f"its table {name} is missing or malformed") from error
 
 
-def _with_later_columns(table: pa.Table, schema: pa.Schema) -> pa.Table:
+def _with_all_columns(table: pa.Table, schema: pa.Schema) -> pa.Table:
     """Later formats only append columns. A weight that a model never learned is 0, and the rest is null."""
-    for field in list(schema)[table.num_columns :]:
-        missing = pa.scalar(0 if pa.types.is_floating(field.type) else None, field.type)
-        table = table.append_column(field, [pa.repeat(missing, len(table))])
-    return table
+    for field in schema:
+        if field.name not in table.column_names:
+            missing = pa.scalar(0 if pa.types.is_floating(field.type) else None, field.type)
+            table = table.append_column(field, [pa.repeat(missing, len(table))])
+    return table.select(schema.names)
 
 
 def damaged(model: Model, reason: str) -> JLinkError:

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from jlink_fast import schema
 from jlink_fast.errors import UsageError
 from jlink_fast.formats.common.identifiers import to_curie
 from jlink_fast.model.compiled import read_vocabulary_of
 from jlink_fast.model.settings import read_settings
 from jlink_fast.model.store import Model
+from jlink_fast.refining.xrefs import XREF_COLUMNS, XrefColumns, list_xrefs, xrefs_by_concept
 from jlink_fast.rules import GENE, SPECIES, VARIANT
 
 CONCEPTS = pa.schema(
@@ -21,10 +24,13 @@ CONCEPTS = pa.schema(
         ("type", pa.string()),
         ("synonyms", pa.list_(pa.string())),
         ("parents", pa.list_(pa.string())),
+        ("xrefs", pa.list_(pa.string())),
     ]
 )
 # What a row of mentions says of its concept.
 LINK_COLUMNS = ["type", "concept_id", "concept_name", "taxon_id"]
+
+_READ = (*schema.FIRST_VOCABULARY_COLUMNS, "action_ids")
 
 # `to_curie` tells by a type's name what a bare id means, and users name their types as they like.
 _USUAL_NAME_OF_KIND = {GENE: "Gene", SPECIES: "Species", VARIANT: "Variant"}
@@ -41,8 +47,19 @@ class Catalogue:
     def _vocabulary(self, entity_type: str) -> pa.Table:
         if entity_type not in self._vocabularies:
             number = list(self.kinds).index(entity_type)
-            self._vocabularies[entity_type] = read_vocabulary_of(self._model, number).combine_chunks()
+            self._vocabularies[entity_type] = read_vocabulary_of(self._model, number, _READ).combine_chunks()
         return self._vocabularies[entity_type]
+
+    @cached_property
+    def xrefs(self) -> pa.Table:
+        """Columns: concept_id, xref. They are read only for a run that needs them."""
+        vocabularies = (read_vocabulary_of(self._model, n, XREF_COLUMNS) for n in range(len(self.kinds)))
+        return list_xrefs(pa.concat_tables(vocabularies))
+
+    def xref_columns(self, columns: Iterable[str]) -> XrefColumns | None:
+        """None if none of the columns is another database's id."""
+        wanted = [name for name in columns if name in schema.XREF_PREFIXES]
+        return XrefColumns(self.xrefs, wanted) if wanted else None
 
     def listing(self, types: Iterable[str], ids: pa.Array | None) -> pa.Table:
         """The types' concepts, or those of them that are among `ids`."""
@@ -51,13 +68,15 @@ class Catalogue:
             own = self._vocabulary(name)
             own = own if ids is None else own.filter(pc.is_in(own["concept_id"], ids))
             columns = own["concept_id"], own["name"], pa.repeat(name, len(own)), own["synonyms"]
-            tables.append(pa.table([*columns, own["parent_ids"]], schema=CONCEPTS))
+            xrefs = xrefs_by_concept(self.xrefs, own["concept_id"])
+            tables.append(pa.table([*columns, own["parent_ids"], xrefs], schema=CONCEPTS))
         return pa.concat_tables(tables)
 
     def find(self, ids: Sequence[str], types: Iterable[str]) -> list[list[dict]]:
         """For each id, the LINK_COLUMNS of its concept in each of the types that has one.
 
-        An id may lack its prefix, or be an old one that the vocabulary lists for a current concept.
+        An id may lack its prefix, be an old one that the vocabulary lists for a current concept, or be
+        another database's.
         """
         found: list[list[dict]] = [[] for _ in ids]
         for name in types if ids else ():
@@ -77,6 +96,9 @@ class Catalogue:
         old_ids = own["alternative_ids"]
         successors = pc.list_parent_indices(old_ids).take(pc.index_in(wanted, pc.list_flatten(old_ids)))
         rows = pc.coalesce(pc.index_in(wanted, own["concept_id"]).cast(pa.int64()), successors)
+        if any(curie.startswith(tuple(schema.XREF_PREFIXES.values())) for curie in curies):
+            matched = self.xrefs["concept_id"].take(pc.index_in(wanted, self.xrefs["xref"]))
+            rows = pc.coalesce(rows, pc.index_in(matched, own["concept_id"]).cast(pa.int64()))
         concepts = own.select(["concept_id", "name", "taxon_id"]).rename_columns(LINK_COLUMNS[1:]).take(rows)
         return [concept if concept["concept_id"] else None for concept in concepts.to_pylist()]
 
@@ -121,7 +143,10 @@ def checked_ancestors(under: str | Iterable[str] | None) -> list[str] | None:
 
 
 def _descendants(vocabulary: pa.Table, roots: pa.Array) -> pa.Array:
-    """By tree numbers and by parents, as a vocabulary may have either. A cycle of parents does no harm."""
+    """By tree numbers and by parents, as a vocabulary may have either. A cycle of parents does no harm.
+
+    A drug is also below its pharmacological actions. What is below the drug may act otherwise, so it is not.
+    """
     ids, trees, parents = vocabulary["concept_id"], vocabulary["tree_numbers"], vocabulary["parent_ids"]
     is_below = np.array(pc.is_in(ids, roots))
     numbers, owners = pc.list_flatten(trees), np.array(pc.list_parent_indices(trees), np.int64)
@@ -132,4 +157,7 @@ def _descendants(vocabulary: pa.Table, roots: pa.Array) -> pa.Array:
     children, parent_rows = children[parent_rows >= 0], parent_rows[parent_rows >= 0]
     while len(reached := children[is_below[parent_rows] & ~is_below[children]]):
         is_below[reached] = True
+    actions = vocabulary["action_ids"]
+    is_wanted = np.array(pc.is_in(pc.list_flatten(actions), ids.filter(is_below).combine_chunks()), np.bool_)
+    is_below[np.array(pc.list_parent_indices(actions), np.int64)[is_wanted]] = True
     return ids.filter(is_below).combine_chunks()

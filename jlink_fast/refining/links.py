@@ -10,6 +10,7 @@ from jlink_fast.formats.documents.in_memory import slices_of
 from jlink_fast.kinds.variants.finding import find_variants
 from jlink_fast.kinds.variants.naming import name_variants
 from jlink_fast.lexicon.matches import look_up
+from jlink_fast.linking.identifiers import read_ids
 from jlink_fast.refining.corrections import Corrector
 from jlink_fast.results import Part, variant_names, with_columns
 from jlink_fast.runtime.arrays import is_new
@@ -59,7 +60,10 @@ def _read_variants(part: Part, names: pa.Array, first_position: int) -> pa.Table
     is_named = np.isin(*(each["first"].astype(np.int64) << 32 | each["last"] for each in (found, known)))
     positions = (first_position + owners).astype(np.int32)
     variants = pa.table({"position": positions, "concept_id": ids, "is_sure": is_whole & ~is_named})
-    return variants.filter(ids.is_valid())
+    # The UNII R16CO5Y76E holds no variant.
+    is_in_id = read_ids(names.fill_null("")).may_be_one[owners] & ~is_whole
+    is_in_id &= ~np.array(pc.match_substring(names.take(owners), ":"), np.bool_)  # as in dbSNP:rs334
+    return variants.filter(np.array(ids.is_valid(), np.bool_) & ~is_in_id)
 
 
 def with_corrections(

@@ -12,6 +12,7 @@ from jlink_fast.model.engine import Engine
 from jlink_fast.refining.corrections import CORRECTION, Corrector
 from jlink_fast.refining.genes import HumanGenes, variant_genes
 from jlink_fast.refining.places import Sentences, sections_of
+from jlink_fast.refining.xrefs import XrefColumns
 from jlink_fast.results import Part, sorted_rows, with_columns
 from jlink_fast.rules import GENE, VARIANT
 from jlink_fast.runtime.hashing import MISSING, build_table, find_all, phrase_keys
@@ -41,6 +42,7 @@ class Wishes(NamedTuple):
     filter: Filter
     columns: list[str]
     corrector: Corrector | None
+    xref_columns: XrefColumns | None
 
 
 class Refiner:
@@ -62,7 +64,7 @@ class Refiner:
 
         Returns the bytes at which sentences start, if the rows number them.
         """
-        wanted, names, corrector = self._wishes
+        wanted, names, corrector, xref_columns = self._wishes
         blocked = None
         if corrector:
             batch.mentions, blocked = corrector.correct_batch(batch, self._part)
@@ -85,6 +87,8 @@ class Refiner:
             columns["section"] = sections_of(rows, batch)
         if "human_gene_id" in names:
             columns["human_gene_id"] = self._human_genes.of(rows)
+        if xref_columns:
+            columns |= xref_columns.of(rows)
         batch.mentions = with_columns(rows, columns)
         return sentences.starts if "sentence_index" in names else None
 
