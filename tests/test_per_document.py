@@ -33,6 +33,8 @@ CITATIONS = {
     "</title-group><pub-date><year>2020</year></pub-date></article-meta></front></article>",
     "a.json": '{"id": "7", "passages": [{"offset": 0, "text": "Pain.", "infons": '
     f'{{"type": "title", "journal": "Gut; 2020 Jan; 1(1). doi:{DOI}"}}}}]}}',
+    "full.json": '{"id": "7", "journal": "Gut", "passages": [{"offset": 0, "text": "Pain.", "infons": '
+    f'{{"type": "front", "year": "2020", "article-id_doi": "{DOI}"}}}}]}}',
 }
 
 

@@ -154,7 +154,7 @@ def _document(node: _Node) -> tuple[Document, list[_Piece]]:
 
 def _source(node: _Node, infons: dict[str, str]) -> tuple[int | None, str | None, str | None]:
     """The year, journal and DOI. PubTator's `journal` is a citation: "Gut; 2012 Mar; 14(2). doi:…"."""
-    journal, *rest = _AFTER_JOURNAL.split(infons.get("journal", ""), maxsplit=1)
+    journal, *rest = _AFTER_JOURNAL.split(infons.get("journal") or _scalar(node.get("journal")), maxsplit=1)
     details = "".join(rest)
     doi = doi_in(infons.get("articleiddoi") or infons.get("doi") or details)
     return year_in(infons.get("year") or details[:4]), journal or None, doi

@@ -25,6 +25,8 @@ _SLICE_BYTES = 3 << 20
 _MIN_SHARED_BYTES = 1 << 17  # less is not worth another thread
 _DOCUMENT_OVERHEAD = 32
 _TEXTS_AT_ONCE = 2000
+# A caller's texts may pass 2 GB together.
+_COLUMNS = schema.DOCUMENTS.set(schema.DOCUMENTS.get_field_index("text"), pa.field("text", pa.large_string()))
 _TEXTS_REMEDY = "pass a string, a list of strings, a string column, a DataFrame, or jlink_fast.read(path)"
 
 
@@ -37,9 +39,10 @@ def documents_of(texts: Any, ids: Any = None, first_position: int = 0) -> pa.Rec
     columns["doc_id"] = _id_column(np.arange(first_position, first_position + count) if ids is None else ids)
     if len(columns["doc_id"]) != count:
         raise UsageError(f"{len(columns['doc_id'])} ids for {count} texts; give one id for each text")
-    for field in schema.DOCUMENTS:
-        columns.setdefault(field.name, pa.nulls(count, field.type))
-    return pa.record_batch({name: columns[name] for name in schema.DOCUMENTS.names})
+    return pa.RecordBatch.from_arrays(
+        [columns[each.name] if each.name in columns else pa.nulls(count, each.type) for each in _COLUMNS],
+        schema=_COLUMNS,
+    )
 
 
 def batches_of_texts(texts: Any, ids: Any, options: ReadOptions = NO_OPTIONS) -> Iterator[pa.RecordBatch]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
 
@@ -21,8 +21,10 @@ from jlink_fast.formats.common.files import STANDARD_STREAM, StrPath, display_na
 from jlink_fast.formats.common.options import NO_OPTIONS, ReadOptions, read_options
 from jlink_fast.formats.documents import text
 from jlink_fast.formats.documents.folders import document_files, is_litter, older_versions
-from jlink_fast.formats.documents.own_cells import OwnCells
 from jlink_fast.formats.documents.passages import with_passages_as_metadata
+
+if TYPE_CHECKING:
+    from jlink_fast.formats.documents.own_cells import OwnCells
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +49,7 @@ class InputFile(NamedTuple):
     format: str | None  # None if it is to be detected on reading
     size: int | None = None  # stored bytes; None for a pipe, and until the file is inspected
     options: ReadOptions = NO_OPTIONS
-    own_cells: OwnCells | None = None  # is given every cell of a table
+    own_cells: "OwnCells | None" = None  # is given every cell of a table
 
 
 class Reading(Iterator[pa.RecordBatch]):
