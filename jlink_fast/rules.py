@@ -43,6 +43,8 @@ class Words(NamedTuple):
     fillers: _WordList  # a gene's name is the same without them
     collectives: _WordList  # stems that make a group or a part of the gene before them, as "family" does
     said_of_genes: _WordList  # stems of plurals that follow a list of genes, and count nothing
+    gene_words: _WordList  # stems that make a gene of the symbol beside them, as "mutation" does
+    grafts: _WordList  # say that an animal bears human cells
     member_codes: _WordList  # added to a family's name, they give a member's
     reagents: _WordList  # a species before one of these is the source of a tool: "bovine serum"
     places: _WordList  # a list of species after one of these applies to a sentence's genes

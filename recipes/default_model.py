@@ -20,13 +20,16 @@ from jlink_fast.training.settings import RULES, Settings
 from jlink_fast.training.unlabelled import Unlabelled
 from recipes import vocabularies as sources
 from recipes.corpora import held_out_pmids
+from recipes.families import with_family_ids
+from recipes.gene_symbols import with_symbols_as_genes
 from recipes.guessed_lines import guess_cell_lines
-from recipes.guidelines import with_our_guidelines, without_family_ids
+from recipes.guidelines import with_our_guidelines
 from recipes.idle_names import without_idle_names
 from recipes.implied_names import with_implied_names
 from recipes.mixture import read_mixture
 from recipes.retired import add_retired_ids, with_current_links
 from recipes.unlabelled import read_unlabelled
+from recipes.viral_genes import guess_viral_genes
 
 DOWNLOADS = Path("build/sources")
 DEFAULT_TYPES = "Disease", "Chemical", "Gene"  # those of the first release, which programs expect
@@ -71,7 +74,7 @@ SETTINGS = Settings(
 _SOURCES = {
     "Disease": "MeSH 2024, with synonyms from Mondo and DOID",
     "Chemical": "MeSH 2024, with synonyms from UNII and ChEBI",
-    "Gene": "NCBI Gene 2022 (human) and 2016 (mouse), and HomoloGene 68",
+    "Gene": "NCBI Gene 2022 (human) and 2016 (mouse), HomoloGene 68 and FamPlex",
     "Species": "NCBI Taxonomy 2024",
     "CellLine": "Cellosaurus ids from EFO and the corpora",
 }
@@ -93,7 +96,9 @@ def read_vocabularies(data: Path, downloads: Path, kept: Path) -> tuple[dict[str
         name: Vocabulary(source, pq.read_table(kept / f"{name}.parquet").cast(schema.VOCABULARY))
         for name, source in _SOURCES.items()
     }
-    return vocabularies | {"Variant": VARIANT_GRAMMAR}, pq.read_table(kept / "knowledge.parquet")
+    knowledge = pq.read_table(kept / "knowledge.parquet")
+    genes, knowledge = sources.complete_genes(vocabularies["Gene"].concepts, knowledge, downloads)
+    return vocabularies | {"Gene": Vocabulary(_SOURCES["Gene"], genes), "Variant": VARIANT_GRAMMAR}, knowledge
 
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
@@ -109,7 +114,6 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
 def harmonised(
     corpora: Sequence[Corpus],
     vocabularies: Mapping[str, Vocabulary],
-    knowledge: pa.Table,
     unlabelled: Unlabelled,
 ) -> tuple[list[Corpus], dict[str, Vocabulary]]:
     """The corpora under our guidelines and with today's ids, and the vocabularies with retired ids."""
@@ -129,9 +133,10 @@ def harmonised(
         corpora = [
             each._replace(documents=with_current_links(each.documents, name, concepts)) for each in corpora
         ]
-    corpora = without_family_ids(corpora, vocabularies["Gene"].concepts, knowledge)
+    genes = vocabularies["Gene"].concepts
+    corpora = with_symbols_as_genes(with_family_ids(corpora, genes), genes, unlabelled.english)
     changed = {name: vocabularies[name]._replace(concepts=concepts) for name, concepts in mesh.items()}
-    return [*corpora, guess_cell_lines(unlabelled, vocabularies["Gene"].concepts)], {
+    return [*corpora, guess_cell_lines(unlabelled, genes), guess_viral_genes(unlabelled)], {
         **vocabularies,
         **changed,
     }
@@ -144,7 +149,7 @@ def train_default_model(
     unlabelled: Unlabelled,
     settings: Settings = SETTINGS,
 ) -> Model:
-    corpora, vocabularies = harmonised(corpora, vocabularies, knowledge, unlabelled)
+    corpora, vocabularies = harmonised(corpora, vocabularies, unlabelled)
     with ProgressDisplay() as display:
         model = build_model(
             corpora,

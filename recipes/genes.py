@@ -11,6 +11,7 @@ from zipfile import ZipFile
 
 import pyarrow as pa
 
+from jlink_fast.kinds.genes.index import PAPERS
 from jlink_fast.kinds.genes.knowledge_files import knowledge_table
 from jlink_fast.lexicon.listings import FORMER, NCBI_GENE, PREFERRED
 from jlink_fast.lexicon.readers.gene_ids import HUMAN, MOUSE
@@ -60,16 +61,23 @@ def read_genes(downloads: Path) -> tuple[pa.Table, pa.Table]:
         )
 
 
+def count_papers(downloads: Path) -> list[tuple[str, str, str]]:
+    """Rows of `schema.KNOWLEDGE`: how many papers NCBI lists for each human gene."""
+    with open_database(HUMAN_GENES, downloads) as ncbi:
+        counts = ncbi.execute("SELECT gene_id, count(*) FROM pubmed JOIN genes USING (_id) GROUP BY _id")
+        return [(_curie(gene_id), PAPERS, str(count)) for gene_id, count in counts]
+
+
+def is_serial(name: str) -> bool:
+    return bool(_SERIAL.fullmatch(name) or _SERIAL_DESCRIPTION.match(name))
+
+
 def as_named_in_text(gene: Concept) -> Concept | None:
     gene_type = gene.tree_numbers[0]
     # Loci of unknown type are mapped traits, and their names are those of diseases.
     if gene_type in ("biological-region", "unknown") or _NUMBERED_COPY.fullmatch(gene.name):
         return None
-    names = [
-        name
-        for name in real_names([gene.name, *gene.synonyms])
-        if not (_SERIAL.fullmatch(name) or _SERIAL_DESCRIPTION.match(name))
-    ]
+    names = [name for name in real_names([gene.name, *gene.synonyms]) if not is_serial(name)]
     # A gene without a symbol of its own is mostly a predicted copy, described by its original's name.
     if gene.name not in names or gene.name == "NEWENTRY":
         return None

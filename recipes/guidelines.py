@@ -1,17 +1,15 @@
-"""One meaning of "chemical", "disease" and "gene" across the corpora.
+"""One meaning of "chemical" and "disease" across the corpora.
 
 A chemical is any named substance: elements, ions, amino acids, formulae, antibody drugs and classes too. A
-mention is the vocabulary's longest name there. A gene family has no id.
+mention is the vocabulary's longest name there.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from jlink_fast.corpus import AnnotatedDocument, Annotation
 from jlink_fast.lexicon.building import build_index
@@ -21,7 +19,6 @@ from jlink_fast.lexicon.index import Index
 from jlink_fast.rules import PLAIN
 from jlink_fast.text.pasted import given_positions
 from jlink_fast.training.corpora import Corpus
-from jlink_fast.training.evidence import FAMILY_OF
 from jlink_fast.training.ledger import batches_of_data, documents_at
 from jlink_fast.training.observing import known_matches
 from jlink_fast.training.settings import RULES
@@ -32,7 +29,6 @@ _SUBSTANCES = ("D01", "D02", "D03", "D04", "D06", "D08.211", "D09", "D10", "D12.
 _ANTIBODY_DRUGS = "D12.776.124.486.485.114.224."
 _DOUBTFUL = ("D05", "D08.8", "D12.644", "D12.776", "D13.444")
 _MIN_LETTERS, _MANY_DOCUMENTS = 5, 30
-_MIN_SHARE_OF_ONE_GENE = 0.45
 
 
 def with_our_guidelines(
@@ -157,54 +153,3 @@ def _completed(
             mentions = [each for each in mentions if each not in touched]
             mentions.append(name if has_ids else name._replace(concept_ids=()))
     return document._replace(annotations=tuple(mentions))
-
-
-def without_family_ids(corpora: Sequence[Corpus], genes: pa.Table, knowledge: pa.Table) -> list[Corpus]:
-    """Unlinks a listed family's name, unless it is a gene's symbol or annotators agree on one member.
-
-    They mostly take "Akt" for AKT1, but share "PI3K" out among five genes.
-    """
-    symbols = dict(
-        zip(genes["concept_id"].to_pylist(), pc.utf8_upper(genes["name"]).to_pylist(), strict=True)
-    )
-    listed = knowledge["value"].filter(pc.equal(knowledge["kind"], FAMILY_OF)).unique().to_pylist()
-    families = set(map(_plain, listed)) - set(symbols.values())
-    members: dict[str, Counter[str | None]] = defaultdict(Counter)
-    for document in (
-        each
-        for corpus in corpora
-        for each in corpus.documents
-        if any(own.concept_ids for own in each.annotations)
-    ):
-        links = {
-            (_plain(document.text[start:end]), symbols.get(ids[0]) if ids else None)
-            for start, end, kind, ids in document.annotations
-            if kind == "Gene" and (not ids or ids[0] in symbols)
-        }
-        for name, symbol in links:
-            members[name][symbol] += 1
-    disputed = {
-        name
-        for name in families
-        if not any(
-            symbol and count >= _MIN_SHARE_OF_ONE_GENE * members[name].total()
-            for symbol, count in members[name].items()
-        )
-    }
-
-    def unlinked(document: AnnotatedDocument) -> AnnotatedDocument:
-        annotations = (
-            each._replace(concept_ids=())
-            if each.type == "Gene"
-            and len(each.concept_ids) == 1
-            and _plain(document.text[each.start_char : each.end_char]) in disputed
-            else each
-            for each in document.annotations
-        )
-        return document._replace(annotations=tuple(annotations))
-
-    return [corpus._replace(documents=list(map(unlinked, corpus.documents))) for corpus in corpora]
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).upper()

@@ -17,8 +17,8 @@ from recipes.more_names import name_key
 RAT, ZEBRAFISH, FLY, WORM, YEAST, ARABIDOPSIS = 10116, 7955, 7227, 6239, 559292, 3702
 COW, DOG, MACAQUE, CHICKEN, FROG, FISSION_YEAST = 9913, 9615, 9544, 9031, 8364, 4896
 # Their symbols follow the human ones, so an equal symbol means an orthologue.
-_VERTEBRATES = (MOUSE, RAT, ZEBRAFISH, COW, DOG, MACAQUE, CHICKEN, FROG)
-_ADDED = (*_VERTEBRATES[1:], FLY, WORM, YEAST, FISSION_YEAST, ARABIDOPSIS)
+VERTEBRATES = (MOUSE, RAT, ZEBRAFISH, COW, DOG, MACAQUE, CHICKEN, FROG)
+_ADDED = (*VERTEBRATES[1:], FLY, WORM, YEAST, FISSION_YEAST, ARABIDOPSIS)
 _SACCHAROMYCES_CEREVISIAE = 4932  # HomoloGene has the species, and NCBI Gene its reference strain
 # Each species' serial numbers of loci and clones, and the notes that stand in for a fly gene's name.
 _SERIAL = re.compile(
@@ -93,7 +93,7 @@ def orthologue_rows(genes: list[Concept], homologues: Iterable[Homologue]) -> li
     }
     with_a_human = {group_of[gene.concept_id] for gene in genes if gene.taxon_id == HUMAN}
     for gene in genes:
-        lacks_a_human = gene.taxon_id in _VERTEBRATES and group_of.get(gene.concept_id) not in with_a_human
+        lacks_a_human = gene.taxon_id in VERTEBRATES and group_of.get(gene.concept_id) not in with_a_human
         if lacks_a_human and (group := human_groups.get(_plain(gene.name))):
             group_of[gene.concept_id] = group
     sizes = Counter(group_of.values())
@@ -112,9 +112,7 @@ def _with_usable_names(gene: Concept, english: Collection[str]) -> Concept | Non
         return name.lower() in english and not name.isupper()
 
     symbol = (
-        [gene.name]
-        if gene.taxon_id in _VERTEBRATES or (len(gene.name) > 1 and not is_word(gene.name))
-        else []
+        [gene.name] if gene.taxon_id in VERTEBRATES or (len(gene.name) > 1 and not is_word(gene.name)) else []
     )
     others = [name for name in gene.synonyms if len(name) > 2 and name.lower() not in english]
     names: dict[str, str] = {}

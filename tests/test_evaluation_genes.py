@@ -148,3 +148,12 @@ def test_gnormplus_annotation_against_the_official_list(data_dir):
     assert evaluate(*files, species=9606)["Gene"]["linking"]["f1"] == pytest.approx(0.950, abs=5e-4)
     updated = evaluate(*files, species=9606, retired_ids=data_dir / "genes/updater.tsv")
     assert counts(updated, "linking") == (749, 32, 36)
+
+
+@pytest.mark.parametrize(("gold_id", "counts"), [("NCBIGene:10", (0, 0, 0)), ("FPLX:ZIP", (1, 0, 0))])
+def test_a_family_is_scored_only_against_a_corpus_that_has_families(gold_id, counts):
+    gold = [AnnotatedDocument("1", TEXT, (Annotation(0, 11, "Gene", (gold_id,)),))]
+    found = [AnnotatedDocument("1", TEXT, (Annotation(0, 11, "Gene", ("FPLX:ZIP",)),))]
+    scores = evaluate(gold, found)["Gene"]
+    assert tuple(scores["linking"][count] for count in ("tp", "fp", "fn")) == counts
+    assert scores["recognition"]["tp"] == 1

@@ -27,7 +27,7 @@ CORPUS = Corpus("wide", annotated(marked_corpus()))
 def evidence(*more_corpora, unlabelled=Unlabelled()):  # noqa: B008 (immutable)
     kinds = {name: each.kind() for name, each in VOCABULARIES.items()}
     corpora = [CORPUS, *more_corpora]
-    return gather_evidence(CONCEPTS, kinds, wide_world.knowledge(), corpora, unlabelled, SETTINGS.rules)
+    return gather_evidence(CONCEPTS, kinds, corpora, unlabelled, SETTINGS.rules)
 
 
 def counts_of(priors, kind):

@@ -6,13 +6,12 @@ from wide_world import annotated
 
 from jlink_fast import schema
 from jlink_fast.corpus import AnnotatedDocument, Annotation
-from jlink_fast.kinds.genes.knowledge_files import knowledge_table
 from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.unlabelled import Unlabelled, UnlabelledDocument, without_mentions
 from recipes import more_corpora
 from recipes.guessed_lines import guess_cell_lines
-from recipes.guidelines import with_our_guidelines, without_family_ids
+from recipes.guidelines import with_our_guidelines
 from recipes.idle_names import without_idle_names
 from recipes.implied_names import with_implied_names
 from recipes.retired import add_retired_ids, with_current_links
@@ -76,14 +75,6 @@ def test_a_corpus_gains_only_its_own_types_and_no_ids_if_it_has_none():
     spans, diseases = with_our_guidelines(corpora, MESH, ())
     assert spans.documents == annotated(["Serum <lipids|Chemical|-1> rose."])
     assert diseases.documents == texts
-
-
-def test_a_family_loses_its_id_unless_annotators_agree_on_a_member():
-    genes = vocabulary_of(Concept(f"NCBIGene:{n}", f"ZK{n}", taxon_id=9606) for n in (1, 2, 3))
-    knowledge = knowledge_table(("NCBIGene:1", "family", name) for name in ("Zk", "Zorb", "ZK1"))
-    texts = [f"<Zk|Gene|{n}> <Zorb|Gene|1> <ZK1|Gene|{n}>" for n in (1, 2, 3)]
-    [corpus] = without_family_ids([Corpus("genes", annotated(texts))], genes, knowledge)
-    assert corpus.documents == annotated([f"<Zk|Gene|-1> <Zorb|Gene|1> <ZK1|Gene|{n}>" for n in (1, 2, 3)])
 
 
 def test_a_phrase_that_only_siblings_share_names_their_parent():

@@ -10,7 +10,6 @@ import pytest
 from jlink_fast.lexicon.readers.merging import Concept
 from recipes import literature
 from recipes.cell_lines import cell_line_vocabulary
-from recipes.families import family_rows
 from recipes.model_organisms import Homologue, orthologue_rows, other_species_genes
 from recipes.species import Organism, species_vocabulary
 from recipes.taxa import Taxon, Taxonomy, add_older_dump
@@ -157,12 +156,3 @@ def test_equal_symbols_join_only_vertebrates_that_homologene_leaves_without_a_hu
         "G5": "G5",
         "G6": "G5",
     }
-
-
-def test_a_gene_has_the_names_of_every_family_above_it(wheel):
-    wheel.writestr("x/resources/relations.csv", "HGNC,ZK1,isa,FPLX,ZK\nFPLX,ZK,partof,FPLX,Z_complex\n")
-    wheel.writestr("x/resources/grounding_map.csv", "Z kinase,NCIT,C1,FPLX,ZK\nZK-1,UP,P1,,\n")
-    genes = [Concept("G1", "ZK1", taxon_id=9606), Concept("G2", "ZK1", taxon_id=9913)]
-    assert sorted(family_rows(wheel, genes)) == [
-        ("G1", "family", name) for name in ("Z complex", "Z kinase", "ZK")
-    ]

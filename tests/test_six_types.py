@@ -131,3 +131,38 @@ class TestAddedSpecies:
                 lattice.options["concept"] == ids.index(concept), GO
             ]
             assert (without, with_clue) == (0, 1)
+
+
+class TestFamilies:
+    TEXT = "Levels of RAS rose in mice. Levels of Kras rose in mice. Levels of Pten rose in mice."
+
+    @pytest.mark.parametrize("species", [None, MOUSE])
+    def test_a_family_has_no_species_and_is_its_members_parent(self, wide_model, species):
+        annotator = jlink_fast.load(wide_model, species=species, under="FPLX:RAS", columns=["human_gene_id"])
+        rows = annotator.annotate(self.TEXT).select(["concept_id", "taxon_id", "human_gene_id"])
+        assert [tuple(row.values()) for row in rows.to_pylist()] == [
+            ("FPLX:RAS", None, None),
+            (gene_id("KRAS", MOUSE), MOUSE, gene_id("KRAS", HUMAN)),
+        ]
+
+    def test_a_list_of_species_gives_it_one_row(self, wide_annotator):
+        assert genes(wide_annotator, "Levels of RAS rose in mice and patients.") == ["FPLX:RAS"]
+
+    def test_link_finds_it_in_any_spelling(self, wide_annotator):
+        links = wide_annotator.link(["TGFb", "mouse RAS", "FPLX:WNT"], type="Gene")
+        assert links["concept_id"].to_pylist() == ["FPLX:TGFB", "FPLX:RAS", "FPLX:WNT"]
+
+
+def test_a_gene_that_is_only_spelled_alike_is_no_candidate(wide_annotator):
+    assert ("retrieved", {"TNF"}) in candidates_of(wide_annotator, "cachectin 1", "Gene")
+    assert ("retrieved", {"TNF"}) not in candidates_of(wide_annotator, "cochectin 1", "Gene")
+
+
+def test_a_viruss_genes_are_candidates_only_where_it_is_named(wide_model, tmp_path):
+    (tmp_path / "virus.csv").write_text("id,name,taxon_id\n7,ZQE7,10566\n")
+    annotator = jlink_fast.load(wide_model, vocab={"Gene": tmp_path / "virus.csv"})
+    assert genes(annotator, "We cloned HPV ZQE7 last year. Levels of PTEN rose.") == [
+        "NCBIGene:7",
+        gene_id("PTEN", HUMAN),
+    ]
+    assert "NCBIGene:7" not in genes(annotator, "We cloned ZQE7 last year.")

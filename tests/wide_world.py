@@ -72,7 +72,11 @@ def _genes():
             name = "eiger" if (symbol, taxon) == ("TNF", FLY) else _spelled(symbol, taxon)
             others = ["HGNC:11892", "UniProt:P01375", "Ensembl:ENSG00000232810"] if aliases else []
             aliases += ["Zyq4"] * (symbol in ("TERT", "PTEN") and taxon == MOUSE)
-            yield Concept(gene_id(symbol, taxon), name, aliases, others, taxon_id=taxon)
+            parents = ["FPLX:RAS"] * (symbol == "KRAS")
+            yield Concept(gene_id(symbol, taxon), name, aliases, others, parents, taxon_id=taxon)
+    yield Concept("FPLX:RAS", "RAS", ["Ras GTPase"])
+    yield Concept("FPLX:WNT", "WNT")
+    yield Concept("FPLX:TGFB", "TGF-beta")
 
 
 def vocabularies():
@@ -134,6 +138,9 @@ def _sentence(rng):
             f"We met <{ANIMALS[DOG][1]}|Species|{DOG}> and {animal}.",
             f"We cloned {animal} {gene(taxon, HUMAN)} last year.",
             f"Levels of {gene(HUMAN, HUMAN)} rose.",
+            f"Levels of <{rng.choice(['RAS|Gene|FPLX:RAS', 'TGF-beta|Gene|FPLX:TGFB'])}> rose in {animal}."
+            if taxon not in (DOG, PIG)
+            else "Levels of <WNT|Gene|FPLX:WNT> rose.",
             f"We grew <{latin}|Species|{germ}> in broth.",
             f"We grew <{line}|CellLine|CVCL_{code}> cells in broth.",
             f"We grew <{''.join(rng.sample('BDGJQZ', 3))}-{rng.randint(1, 99)}|CellLine|-1> cells in broth.",

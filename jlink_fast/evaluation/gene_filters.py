@@ -7,6 +7,7 @@ import pyarrow as pa
 from jlink_fast.errors import UsageError
 from jlink_fast.evaluation.mentions import is_gene
 from jlink_fast.evaluation.sides import Side
+from jlink_fast.lexicon.readers.gene_ids import FAMILY_PREFIX
 
 
 def with_current_ids(side: Side, current_of: Mapping[str, str]) -> Side:
@@ -18,6 +19,27 @@ def with_current_ids(side: Side, current_of: Mapping[str, str]) -> Side:
     ]
     taxa = {current_of.get(gene, gene): taxon for gene, taxon in side.taxa.items()}
     return side._replace(mentions=mentions, taxa=taxa)
+
+
+def without_family_links(gold: Side, predicted: Side) -> tuple[Side, Side]:
+    """Most corpora have no ids of families. Then a span that is linked to one has no link on either side."""
+
+    def families(side: Side) -> set[tuple[str, int, int]]:
+        return {
+            (each.doc_id, each.start_char, each.end_char)
+            for each in side.mentions
+            if any(own.startswith(FAMILY_PREFIX) for own in each.concept_ids)
+        }
+
+    def unlinked(side: Side) -> Side:
+        mentions = [
+            each._replace(concept_ids=()) if (each.doc_id, each.start_char, each.end_char) in spans else each
+            for each in side.mentions
+        ]
+        return side._replace(mentions=mentions)
+
+    spans = set() if families(gold) else families(predicted)
+    return unlinked(gold), unlinked(predicted)
 
 
 def taxa_of(genes: pa.Table) -> dict[str, int]:

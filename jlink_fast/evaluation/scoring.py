@@ -8,7 +8,7 @@ import pyarrow as pa
 from jlink_fast.errors import UsageError
 from jlink_fast.evaluation.comparable import comparable_predictions
 from jlink_fast.evaluation.counts import score_sets
-from jlink_fast.evaluation.gene_filters import of_species, taxa_of, with_current_ids
+from jlink_fast.evaluation.gene_filters import of_species, taxa_of, with_current_ids, without_family_links
 from jlink_fast.evaluation.instances import score_instances
 from jlink_fast.evaluation.mentions import Mention, is_gene
 from jlink_fast.evaluation.mistakes import list_mistakes
@@ -75,6 +75,7 @@ def evaluate(
     expected = load_gold(gold)
     found = comparable_predictions(expected, load_predicted(predicted))
     types = sorted({mention.type for mention in expected.mentions})
+    expected, found = without_family_links(expected, found)
     if retired_ids is not None:
         current_of = read_retired_ids(retired_ids)
         expected, found = with_current_ids(expected, current_of), with_current_ids(found, current_of)

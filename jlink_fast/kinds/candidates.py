@@ -136,7 +136,7 @@ def _list_candidates(
                 if kind.is_gene:
                     offer_namesakes(genes, offers, span, species[number], inherited_end)
         if kind.is_gene:
-            inherited_end -= settle_species(offers, span, species[number], inherited_end)
+            inherited_end -= settle_species(genes, offers, span, species[number], inherited_end)
         members = count_members(dictionary, genes, bags, span) if kind.is_gene and is_linkable else 0
         own, has_bundle = offers.candidates[first : counts[CANDIDATES]], False
         for candidate in own:

@@ -13,7 +13,7 @@ from jlink_fast.lexicon.concepts import (
     describe_types,
     list_concepts,
 )
-from jlink_fast.lexicon.dictionary import ANY_TAXON, CORPUS_ONLY, Bags, Dictionary, Terms
+from jlink_fast.lexicon.dictionary import CORPUS_ONLY, Bags, Dictionary, Terms
 from jlink_fast.lexicon.entries import (
     NO_COUNTS,
     NameRows,
@@ -99,7 +99,7 @@ def build_empty_index(
     owners, positions = expand(rows.names.word_starts, linked[first_rows])
     bag_terms = pa.ListArray.from_arrays(group_starts(owners, len(bag_keys)), lexicon.terms[positions])
 
-    genes = linked[dictionary.entries["taxon"][entry_rows[linked]] != ANY_TAXON]
+    genes = linked[dictionary.types["is_gene"][dictionary.entries["type"][entry_rows[linked]]]]
     folded_keys, folded_of_row, folded_rows = _number_folded(rows.names, genes)
     bag_starts, bag_entries = _fill_bags(
         dictionary,
@@ -156,7 +156,7 @@ def _mine_lexicon(
     terms, concepts = lexicon.terms[positions], rows.concepts[attested][owners]
     rests = rows.names.keys["bag"][attested][owners] - lexicon.stem_keys[terms]
     # To swap the number in a gene's name is to name another gene.
-    is_gene = dictionary.concepts["taxon"][concepts] != ANY_TAXON
+    is_gene = dictionary.types["is_gene"][dictionary.concepts["type"][concepts]]
     kept = np.where(rests == 0, ~(is_gene | lexicon.is_code[terms]), ~(is_gene & lexicon.is_code[terms]))
     types = dictionary.concepts["type"], len(dictionary.types)  # a type such as Variant has no concept
     return mine_swaps(concepts[kept], rests[kept], terms[kept], *types, lexicon.stem_keys, thresholds)

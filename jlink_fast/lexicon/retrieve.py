@@ -186,7 +186,9 @@ def retrieve(
             queries[min(number + 1, len(queries) - 1)].last + 1,
         ):
             prefetch_word(text, token)
-        pairing_count, query_weight = _pair_words(text, index, reach, span, scratch)
+        # A gene whose name is only spelled alike is another gene: omentin is not vimentin.
+        min_likeness = 1.0 if dictionary.types[span.type].is_gene else reach.min_likeness
+        pairing_count, query_weight = _pair_words(text, index, min_likeness, span, scratch)
         pairings, best, count = (
             scratch.pairings[:pairing_count],
             found.hits[found.starts[number] :][: reach.top_k],
@@ -347,7 +349,7 @@ def _note_unpaired(text: Text, index: Retrieval, span: Record, pairings: np.ndar
 
 @helper
 def _pair_words(
-    text: Text, index: Retrieval, reach: Reach, span: Record, scratch: Scratch
+    text: Text, index: Retrieval, min_likeness: float, span: Record, scratch: Scratch
 ) -> tuple[int, float]:
     """The terms that each word of the span could pair with, and the span's weight."""
     count, total_weight = 0, 0.0
@@ -360,7 +362,7 @@ def _pair_words(
         if row == scratch.rows_used[0]:
             scratch.rows_used[0] += 1
             _find_lookalikes(
-                index, reach, text.spellings[word.stem_start : word.shape_start], span.type, found
+                index, min_likeness, text.spellings[word.stem_start : word.shape_start], span.type, found
             )
         for place in range(found.count):
             pairing = scratch.pairings[count + place]
@@ -374,7 +376,7 @@ def _pair_words(
 
 @helper
 def _find_lookalikes(
-    index: Retrieval, reach: Reach, stem: np.ndarray, entity_type: int, found: Record
+    index: Retrieval, min_likeness: float, stem: np.ndarray, entity_type: int, found: Record
 ) -> None:
     low, high = index.type_starts[entity_type], index.type_starts[entity_type + 1]
     found.count, found.weight = 0, UNKNOWN_WEIGHT
@@ -388,7 +390,7 @@ def _find_lookalikes(
             likeness = _likeness(stem, _stem_of(index, term))
             if likeness == 1.0:
                 found.weight = index.term_weights[term]
-            is_new = likeness >= (reach.min_likeness if len(stem) >= MIN_LOOKALIKE_BYTES else 1.0)
+            is_new = likeness >= (min_likeness if len(stem) >= MIN_LOOKALIKE_BYTES else 1.0)
             for earlier in range(found.count):
                 is_new &= found.terms[earlier] != term
             if is_new:

@@ -13,6 +13,7 @@ from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Record, helper, int64, kernel, record
 from jlink_fast.runtime.records import inserted, taken
 from jlink_fast.text.abbreviations import may_be_a_word
+from jlink_fast.text.language import GENE_WORD
 from jlink_fast.text.tokenise import Text, is_inside_a_word
 
 # `chosen` is the place among the chosen options of the one whose type, concept and score the mention has.
@@ -95,6 +96,11 @@ def _obey(
         meaning, own, reach = _meaning(text, definition, mentions, owners), int64(owners[use.first]), use.last
         if meaning == _UNDECIDED:
             continue
+        # "The DMD gene" is one, though "DMD" is defined as the disease.
+        if own != MISSING and text.words[text.tokens[use.last + 1].word].stem_lists & GENE_WORD:
+            is_gene = lattice.options[chosen[own]].taxon > ANY_TAXON
+            if is_gene and meaning != _NO_ENTITY and mentions[meaning].type != mentions[own].type:
+                continue
         if meaning != _NO_ENTITY:
             if own != MISSING and _is_of_another_species(lattice, genes, chosen[own], chosen[meaning]):
                 continue

@@ -59,9 +59,12 @@ def variant_genes(
     )
     variants, genes = rows.filter(is_variant), rows.filter(is_gene)
     linked = genes.filter(genes["concept_id"].is_valid())
+    single = linked.filter(linked["taxon_id"].is_valid())  # a family is no guess
     if not (len(variants) and len(linked)):
         return pa.nulls(len(rows), pa.string())
-    guessed = pc.coalesce(_nearest_gene(variants, linked, sentences), _only_gene(variants, linked))
+    guessed = pa.nulls(len(variants), pa.string())
+    if len(single):
+        guessed = pc.coalesce(_nearest_gene(variants, single, sentences), _only_gene(variants, single))
     # If the tied gene is unlinked, the variant stays without one, since any other would be wrong.
     tied = _tied_genes(variants, genes, sentences, data)
     ids = pc.if_else(tied != MISSING, _ids_at(genes, tied), guessed)

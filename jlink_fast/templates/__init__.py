@@ -171,6 +171,7 @@ def _describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
     coherence.describe_span(sink, owner, scene, span)
     abbreviation.describe_span(sink, owner, scene, span)
     span_edges.describe_span(sink, owner, scene, span)
+    gene_match.describe_span(sink, owner, scene, span)
     variant_form.describe_span(sink, owner, scene, span)
     if scene.dictionary.has_usage:
         usage.describe_span(sink, owner, scene, span)

@@ -1,6 +1,8 @@
 """Species: what the document names, and the symbol's case ("IL6" is human, "Il6" is a mouse's)."""
 
 from jlink_fast.lattice.options import FOREIGN, NAMESAKE, NO_CONCEPT, PREFIXED
+from jlink_fast.lexicon.dictionary import ANY_TAXON
+from jlink_fast.lexicon.readers.gene_ids import HUMAN
 from jlink_fast.runtime.jit import Record, helper, int64
 from jlink_fast.templates.features import Sink, emit, quote_spelling
 from jlink_fast.templates.scene import Scene
@@ -18,6 +20,10 @@ LEANING = TEMPLATE.feature(
 NAMED = TEMPLATE.feature("taxon, nearness of its own, of another subject", NUMBER, NUMBER, NUMBER)
 NAMED_IN_CASE = TEMPLATE.feature("its own is named, very taxon, case", NUMBER, NUMBER, NUMBER)
 PREFIX = TEMPLATE.feature("taxon, prefix", NUMBER, TEXT)
+HOST = TEMPLATE.feature("beside an animal: human, a graft, a cell line", NUMBER, NUMBER, NUMBER)
+ORDER = TEMPLATE.feature(
+    "beside an animal: named last, in the opening, another is there", NUMBER, NUMBER, NUMBER
+)
 UNKNOWN_SUBJECT = TEMPLATE.feature(
     "foreign: nearness of a species that is no bystander, case", NUMBER, NUMBER
 )
@@ -54,8 +60,13 @@ def _taxon_class(scene: Scene, option: Record) -> int:
 
 
 @helper
+def _is_family(scene: Scene, option: Record) -> bool:
+    return option.taxon == ANY_TAXON and scene.genes.concepts[option.concept].is_family
+
+
+@helper
 def describe_candidate(sink: Sink, owner: int, scene: Scene, span: Record, candidate: Record) -> None:
-    if candidate.concept == NO_CONCEPT:
+    if candidate.concept == NO_CONCEPT or _is_family(scene, candidate):
         return
     taxon, case, named = _taxon_class(scene, candidate), _case(scene, span), scene.gene_spans[candidate.span]
     emit(sink, owner, TAXON, taxon, named.document & named.known != 0)
@@ -82,12 +93,19 @@ def describe_option(sink: Sink, owner: int, scene: Scene, span: Record, option: 
             )
             emit(sink, owner, UNKNOWN_SUBJECT, _nearness(named, ~known & named.subjects), case)
         return
-    others, taxon, nearness = known & ~own, _taxon_class(scene, option), _nearness(named, own)
+    if _is_family(scene, option):
+        return
+    others, taxon, nearness = known & ~own & ~named.guests, _taxon_class(scene, option), _nearness(named, own)
     has_own, has_other = named.document & own != 0, named.document & others != 0
     emit(sink, owner, EVIDENCE, nearness, _nearness(named, others))
     emit(sink, owner, MAIN, named.main & own != 0, named.main & others != 0)
     emit(sink, owner, DOCUMENT_CASE, taxon, named.rodent_case, has_own + 2 * has_other)
     emit(sink, owner, NAMED, taxon, nearness, _nearness(named, others & named.subjects))
     emit(sink, owner, NAMED_IN_CASE, nearness > 0, option.taxon, case)
+    if has_other if option.taxon == HUMAN else has_own:
+        emit(sink, owner, HOST, option.taxon == HUMAN, named.has_graft, named.has_cell_line)
+        emit(
+            sink, owner, ORDER, named.latest & own != 0, named.opening & own != 0, named.opening & others != 0
+        )
     for level in range(named.leaning + 1):
         emit(sink, owner, LEANING, taxon, level, has_own == has_other)

@@ -15,10 +15,12 @@ from jlink_fast.runtime.references import by_reference
 from jlink_fast.text.characters import character_table
 
 # A word's cue is the one closed class that it is in. A species word's is FIRST_SPECIES plus its group.
-NO_CUE, CONJUNCTION, INTERACTION, CHROMOSOME, FILLER, DEFINING, REAGENT, WHERE, FIRST_SPECIES = range(9)
+NO_CUE, CONJUNCTION, INTERACTION, CHROMOSOME, FILLER, DEFINING, REAGENT, WHERE, GRAFT, FIRST_SPECIES = range(
+    10
+)
 # The lists that a word can be in as well, as bits.
-STOP, ELEMENT, SPECIES_IN_CAPITALS, COLLECTIVE, SAID_OF_GENES, INLINE_TAG, CELL_WORD = (
-    1 << bit for bit in range(7)
+STOP, ELEMENT, SPECIES_IN_CAPITALS, COLLECTIVE, SAID_OF_GENES, INLINE_TAG, CELL_WORD, GENE_WORD = (
+    1 << bit for bit in range(8)
 )
 
 
@@ -40,6 +42,7 @@ def build_language(words: Words) -> Language:
         DEFINING: words.defining,
         REAGENT: words.reagents,
         WHERE: words.places,
+        GRAFT: words.grafts,
     } | {cue: group.words for cue, group in enumerate(words.species, FIRST_SPECIES)}
     lists: dict[str, int] = defaultdict(int)
     for bit, own in (
@@ -50,6 +53,7 @@ def build_language(words: Words) -> Language:
         (SAID_OF_GENES, words.said_of_genes),
         (INLINE_TAG, words.inline_tags),
         (CELL_WORD, words.cell_words),
+        (GENE_WORD, words.gene_words),
     ):
         for word in own:
             lists[word] |= bit

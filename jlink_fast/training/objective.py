@@ -57,8 +57,7 @@ def _judge_span(
         named >> bit & 1 and taxon != HUMAN for bit, taxon in enumerate(lattice.taxa[0].tolist())
     )
     is_unknown = mention.lacks_concept and not is_foreign
-    # Of a gene in several species, the first one counts.
-    gold = {each for each in mention.concepts if taxa[each] == taxa[mention.concepts[0]]}
+    gold = set(mention.concepts)
     own = slice(span["first_option"], span["end_option"])
     listed = lattice.candidates[lattice.options["candidate"][own]]
     rows = lattice.options[["concept", "bundle", "way"]][own].tolist()
@@ -82,7 +81,9 @@ def _judge_span(
         if overlap <= verdicts.overlap[position]:
             continue
         offered = {concept} if bundle == MISSING else set(lattice.bundles[bundle].tolist()) - {NO_CONCEPT}
-        wanted = gold or (offered if is_unknown else {NO_CONCEPT})
+        # Of a gene in several species, any one will do.
+        of_its_species = {each for each in gold if taxa[each] == taxa[concept]}
+        wanted = of_its_species or gold or (offered if is_unknown else {NO_CONCEPT})
         verdicts.overlap[position] = overlap
         verdicts.agreement[position] = 2 * len(offered & wanted) / (len(offered) + len(wanted))
         verdicts.is_sound[position] = overlap == 1 and offered <= {*(mention.concepts or [NO_CONCEPT])}

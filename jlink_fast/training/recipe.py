@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from jlink_fast import schema
 from jlink_fast.annotator import Annotator
@@ -15,7 +14,6 @@ from jlink_fast.model.store import Model, pack_model
 from jlink_fast.rules import as_stored
 from jlink_fast.templates import TEMPLATES
 from jlink_fast.training.corpora import Corpus, check_held_out, count_types
-from jlink_fast.training.evidence import FAMILY_OF
 from jlink_fast.training.settings import Settings
 from jlink_fast.training.trainer import Progress, Trainer
 from jlink_fast.training.unlabelled import Unlabelled
@@ -45,7 +43,7 @@ def build_model(
         vocabularies, knowledge, corpora, settings.rules, seed, progress or (lambda *_: None), unlabelled
     )
     tables = trainer.fit(trainer.build_lattices(settings), settings)
-    tables["knowledge"] = knowledge.filter(pc.not_equal(knowledge["kind"], FAMILY_OF))  # those are counts now
+    tables["knowledge"] = knowledge
     tables |= {vocabulary_table(number): table for number, table in enumerate(concepts.values())}
     kinds = Counter(knowledge["kind"].to_pylist())
     facts: dict[str, Any] = {

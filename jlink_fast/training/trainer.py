@@ -59,7 +59,7 @@ class Trainer:
         kinds = {name: vocabulary.kind() for name, vocabulary in vocabularies.items()}
         self._types, self._seed, self._progress = list(vocabularies), seed, progress
         progress("Indexing the vocabularies", 0, 0)
-        self._documents, self.priors = gather_evidence(concepts, kinds, knowledge, corpora, unlabelled, rules)
+        self._documents, self.priors = gather_evidence(concepts, kinds, corpora, unlabelled, rules)
         self._genes = build_genes(self.priors.index, concepts, knowledge, rules)
 
     def grounds(self, settings: Settings) -> Grounds:

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from jlink_fast.kinds.genes.index import GENE_RECORD, RING_MEMBER, Genes
+from jlink_fast.kinds.genes.index import GENE_RECORD, PAPERS, RING_MEMBER, Genes
 from jlink_fast.kinds.genes.knowledge import CLUE_KINDS, GO
 from jlink_fast.kinds.genes.knowledge_index import build_knowledge
 from jlink_fast.kinds.genes.orthologues import find_orthologues
@@ -13,10 +14,13 @@ from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.lexicon.entries import are_usual
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.names import clean_names
+from jlink_fast.lexicon.readers.gene_ids import FAMILY_PREFIX
 from jlink_fast.rules import Rules
 from jlink_fast.runtime.arrays import distinct_pairs, expand, records
 from jlink_fast.runtime.hashing import build_table, constant_key, find_all, pair_keys
 from jlink_fast.runtime.jit import all_frozen, frozen
+
+_VIRUSES = "Viruses"  # their branch of the species' tree
 
 
 def build_genes(index: Index, vocabularies: Vocabularies, knowledge: pa.Table, rules: Rules) -> Genes:
@@ -34,13 +38,23 @@ def build_genes(index: Index, vocabularies: Vocabularies, knowledge: pa.Table, r
     )
     rings, places = _list_rings(namesakes, humans, taxa)
     concepts = records(GENE_RECORD, taxon=taxa, ring_place=places, human=humans, facts=facts[humans])
+    concepts["is_family"] = pc.starts_with(table["concept_id"], FAMILY_PREFIX)
+    papers = knowledge.filter(pc.equal(knowledge["kind"], PAPERS))
+    counts = (
+        papers["value"]
+        .cast(pa.int64())
+        .take(pc.index_in(table["concept_id"], papers["concept_id"].combine_chunks()))
+    )
+    concepts["fame"] = np.ceil(np.log2(counts.fill_null(0).to_numpy() + 1))[humans]
     describe_species(index, words, concepts)
+    is_virus = np.asarray(pc.equal(table["branch"], _VIRUSES))
     gene_types, gene_taxa = distinct_pairs(types[taxa != ANY_TAXON], taxa[taxa != ANY_TAXON])
     return Genes(
         concepts=frozen(concepts),
         rings=frozen(rings),
         known=frozen(build_table(pair_keys(gene_types, gene_taxa))),
         usual_taxa=frozen(np.unique(gene_taxa[are_usual(gene_taxa, rules)]).astype(np.int32)),
+        guest_taxa=frozen(np.intersect1d(gene_taxa, concepts["taxon"][is_virus]).astype(np.int32)),
         member_codes=frozen(np.array(list(map(constant_key, words.member_codes)), np.uint64)),
         knowledge=all_frozen(background),
     )

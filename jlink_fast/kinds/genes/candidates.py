@@ -16,12 +16,15 @@ from jlink_fast.lattice.offers import (
 from jlink_fast.lattice.options import ANECDOTE, FOREIGN, NAMESAKE, NO_CONCEPT, PREFIXED, RESPELLED
 from jlink_fast.lattice.spans import species_bits
 from jlink_fast.lexicon.dictionary import ANY_TAXON, NO_TAXON, Bags, Dictionary, bag_has_type, find_bag
+from jlink_fast.lexicon.readers.gene_ids import HUMAN, MOUSE
 from jlink_fast.runtime.hashing import MISSING, prefetch_key
 from jlink_fast.runtime.instructions import prefetch
-from jlink_fast.runtime.jit import Record, helper, int64, subroutine
+from jlink_fast.runtime.jit import Record, helper, int64, is_either, subroutine
 from jlink_fast.text.folding import folded_keys
 from jlink_fast.text.keys import folded_key
 from jlink_fast.text.tokenise import Text
+
+_MAX_SYMBOL_LETTERS = 8
 
 
 @subroutine
@@ -43,10 +46,9 @@ def offer_folded(
 def offer_namesakes(genes: Genes, offers: Offers, span: Record, species: Record, first: int) -> None:
     """Offers each candidate's orthologues in the species that the document names.
 
-    An alias that only one species' table lists is used of the same gene in others.
+    An alias that only one species' table lists is used of the same gene in others. A mouse's name, and any
+    full name, also leads to the human gene, unless the document names a species that the model lacks.
     """
-    if span.taxon == ANY_TAXON and species.document & species.known == 0:
-        return
     for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
         prefetch(genes.concepts, int64(candidate.concept))
     for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
@@ -54,12 +56,17 @@ def offer_namesakes(genes: Genes, offers: Offers, span: Record, species: Record,
     for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
         if candidate.bundle != MISSING or (PREFIXED < candidate.way < ANECDOTE and candidate.rank > 0):
             continue
+        is_shared = candidate.taxon == MOUSE or span.letters > _MAX_SYMBOL_LETTERS
+        usual = HUMAN if is_shared and not species.document & ~species.known else NO_TAXON
         own = genes.concepts[candidate.concept].ring_place
         place = genes.rings[own].following
         while place != own:
             gene = genes.rings[place]
             taxon, place = int64(gene.taxon), gene.following
-            if taxon == span.taxon or species_bits(offers.taxa, span, taxon) & species.document:
+            if (
+                is_either(taxon, span.taxon, usual)
+                or species_bits(offers.taxa, span, taxon) & species.document
+            ):
                 number = offer_concept(offers, span, int64(gene.concept), taxon, int64(NAMESAKE), int64(0))
                 if number != MISSING:
                     added = offers.candidates[number]
@@ -68,17 +75,23 @@ def offer_namesakes(genes: Genes, offers: Offers, span: Record, species: Record,
 
 
 @subroutine
-def settle_species(offers: Offers, span: Record, species: Record, inherited_end: int) -> int:
+def settle_species(genes: Genes, offers: Offers, span: Record, species: Record, inherited_end: int) -> int:
     """Drops the genes that the span cannot be of, and offers no concept for a species that we may lack.
 
     Returns how many of the candidates before `inherited_end` it dropped.
     """
-    dropped = 0
-    if span.taxon > ANY_TAXON:  # other species' names have led to this one's genes, and have done their part
-        for number in range(offers.counts[FIRST_OWN] + 1, offers.counts[CANDIDATES]):
-            offers.candidates[number].is_dropped = offers.candidates[number].taxon != span.taxon
-            dropped += offers.candidates[number].is_dropped and number < inherited_end
-        remove_dropped(offers, offers.counts[FIRST_OWN])
+    dropped, first = 0, offers.counts[FIRST_OWN]
+    for number, candidate in enumerate(offers.candidates[first + 1 : offers.counts[CANDIDATES]], first + 1):
+        if (
+            span.taxon > ANY_TAXON
+        ):  # other species' names have led to this one's genes, and have done their part
+            candidate.is_dropped = not is_either(candidate.taxon, span.taxon, ANY_TAXON)
+        else:  # many viruses have an "envelope protein"
+            for taxon in genes.guest_taxa:
+                is_named = species_bits(offers.taxa, span, taxon) & species.document
+                candidate.is_dropped |= candidate.taxon == taxon and not is_named
+        dropped += candidate.is_dropped and number < inherited_end
+    remove_dropped(offers, first)
     if species.document & ~species.known and has_room(offers):
         new_candidate(offers, int64(NO_CONCEPT), int64(NO_TAXON), int64(FOREIGN))
     return dropped

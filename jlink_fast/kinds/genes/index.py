@@ -8,6 +8,8 @@ from jlink_fast.kinds.genes.knowledge import Knowledge
 from jlink_fast.runtime.jit import record
 from jlink_fast.runtime.references import by_reference
 
+PAPERS = "papers"  # the kind of knowledge that says in how many papers a gene is
+
 # Of any concept; each field says for which kind it is filled in.
 GENE_RECORD = record(
     taxon=np.int32,  # a gene's species; of a species, the taxon that its genes are listed under
@@ -16,11 +18,13 @@ GENE_RECORD = record(
     facts=np.int32,  # how much background knowledge there is of the ring
     genus=np.uint32,  # of a species: the low bits of its genus's stem key
     is_bystander=np.bool_,  # of a species
+    is_family=np.bool_,
+    fame=np.int8,  # the doublings of the number of papers on the ring; 0 if that is unknown
 )
 # A ring is a gene's orthologues. Its members lie together, so that going round it misses the cache once.
 RING_MEMBER = record(concept=np.int32, taxon=np.int32, following=np.int32)
 
-# What its document says of a span that may be a gene. The first seven are sets of species.
+# What its document says of a span that may be a gene. The first ten are sets of species.
 GENE_SPAN = record(
     near=np.int32,  # named just before it
     in_sentence=np.int32,
@@ -29,7 +33,12 @@ GENE_SPAN = record(
     listed=np.int32,  # those that it is said to be of together, as in "in mouse and human"
     known=np.int32,  # those whose genes the model has
     subjects=np.int32,  # those that are no bystanders
+    guests=np.int32,  # those with so few genes that the others in the text are their host's
+    opening=np.int32,  # named in the first sentence
+    latest=np.int32,  # named last before it
     sentence=np.int32,
+    has_graft=np.bool_,  # the document grafts one species' cells into another
+    has_cell_line=np.bool_,
     rodent_case=np.int8,  # how many of the document's gene symbols are written like "Sox2": few, some or most
     leaning=np.int8,  # how strongly its words speak of other species than humans, from 0 to MAX_LEANING
 )
@@ -53,5 +62,6 @@ class Genes(NamedTuple):
     rings: np.ndarray
     known: np.ndarray  # a table of the pairs of a type and a taxon that it has genes of
     usual_taxa: np.ndarray  # those of the rules' that the model has genes of
+    guest_taxa: np.ndarray  # viruses
     member_codes: np.ndarray  # the keys of their stems
     knowledge: Knowledge

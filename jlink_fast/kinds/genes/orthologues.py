@@ -11,7 +11,7 @@ from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.lexicon.readers.gene_ids import HUMAN
 from jlink_fast.runtime.arrays import is_new, rank_in_group
 from jlink_fast.runtime.hashing import MISSING, ZERO, build_table, find_all, phrase_keys
-from jlink_fast.runtime.jit import Record, helper, int64
+from jlink_fast.runtime.jit import Record, helper, int64, is_either
 
 ORTHOLOGUE = "orthologue"  # the kind of knowledge that gives a gene its group
 
@@ -63,7 +63,7 @@ def same_gene(
     taxon: int,
 ) -> int:
     """In another species: the gene of the same symbol, or else the span's best that it names."""
-    if genes.concepts[concept].taxon == taxon:
+    if is_either(genes.concepts[concept].taxon, taxon, ANY_TAXON):
         return NO_CONCEPT
     own = genes.concepts[concept].ring_place
     place = genes.rings[own].following

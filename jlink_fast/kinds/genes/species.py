@@ -7,9 +7,10 @@ from jlink_fast.kinds.genes.leaning import weigh_case, weigh_words
 from jlink_fast.kinds.genes.namings import Namings
 from jlink_fast.lattice.spans import is_likely, species_bits
 from jlink_fast.lexicon.dictionary import ANY_TAXON, NO_TAXON, Dictionary
+from jlink_fast.lexicon.readers.gene_ids import HUMAN
 from jlink_fast.runtime.hashing import MISSING, find, pair_key
 from jlink_fast.runtime.jit import Record, helper, int64, kernel, subroutine
-from jlink_fast.text.language import CONJUNCTION, REAGENT, WHERE
+from jlink_fast.text.language import CONJUNCTION, GRAFT, REAGENT, WHERE
 from jlink_fast.text.tokenise import EDGE, Text
 
 _MAX_LIST_TOKENS = 108
@@ -69,11 +70,15 @@ def survey_species(
         if not has_gene:
             continue
         document = int64(spans[start].document)
-        named, main, studied = _read_sentences(
+        named, main, studied, opening = _read_sentences(
             text, namings, ends, spans[start:end], tally, gene_spans[start:end]
         )
         rodent_case, leaning = weigh_case(text, dictionary, spans[start:end]), weigh_words(text, document)
-        known, known_type = 0, MISSING
+        known, known_type, guests = 0, MISSING, 0
+        for taxon in genes.guest_taxa:
+            guests |= species_bits(namings.taxa, spans[start], taxon)
+        has_animal = named & namings.subjects[document] & ~species_bits(namings.taxa, spans[start], HUMAN)
+        has_graft = has_animal != 0 and _has_graft(text, document)
         for number in range(start, end):
             span, own = spans[number], gene_spans[number]
             if not dictionary.types[span.type].is_gene:
@@ -83,6 +88,12 @@ def survey_species(
                 known, known_type = _known_species(genes, namings.taxa[document], span.type), span.type
             own.rodent_case, own.leaning = rodent_case, leaning
             own.known, own.subjects = known, namings.subjects[document]
+            own.guests, own.opening, own.has_graft, own.has_cell_line = (
+                guests,
+                opening,
+                has_graft,
+                has_cell_line,
+            )
             if forced_taxon != ANY_TAXON:
                 span.taxon, own.listed = forced_taxon, 0
                 own.near = own.in_sentence = own.document = own.main = species_bits(
@@ -92,6 +103,14 @@ def survey_species(
                 own.document, own.main = named, main
                 # A plant's extract may be tested on a cell line, whose species goes without saying.
                 _decide_species(text, namings, span, own, 0 if has_cell_line else studied)
+
+
+@helper
+def _has_graft(text: Text, document: int) -> bool:
+    for token in range(text.starts[document], text.starts[document + 1]):
+        if text.words[text.tokens[token].word].cue == GRAFT:
+            return True
+    return False
 
 
 @helper
@@ -111,20 +130,22 @@ def _read_sentences(
     spans: np.ndarray,
     tally: np.ndarray,
     gene_spans: np.ndarray,
-) -> tuple[int, int, int]:
-    """Gives one document's spans their sentences, and returns three sets of species.
+) -> tuple[int, int, int, int]:
+    """Gives one document's spans their sentences, and returns four sets of species.
 
     They are all that it names; the main one, which is named most often, with any subject before a bystander;
-    and those that it studies, which are named twice or in its first sentence.
+    those that it studies, which are named twice or in its first sentence; and those of that sentence.
     """
     for bit in range(len(tally)):
         tally[bit] = 0
     document, sentence, done = spans[0].document, 0, 0
-    in_document = in_sentence = listed = main = most = studied = 0
+    in_document = in_sentence = listed = main = most = studied = opening = latest = passed = 0
     last, subjects = text.starts[document + 1] - EDGE, namings.subjects[document]
     for token in range(text.starts[document], last + 1):
         if not (namings.bits[token] | ends[token] | (token == last)):
             continue
+        while passed < len(spans) and spans[passed].first < token:
+            gene_spans[passed].latest, passed = latest, passed + 1
         if token == last or ends[token]:
             while done < len(spans) and spans[done].first < token:
                 own = gene_spans[done]
@@ -133,7 +154,7 @@ def _read_sentences(
             in_document, in_sentence, listed, sentence = in_document | in_sentence, 0, 0, sentence + 1
         species = _species_at(text, namings, token)
         if species:
-            in_sentence |= species
+            in_sentence, opening, latest = in_sentence | species, opening | species * (sentence == 0), species
             bit, before = namings.bits[token] - 1, text.words[text.tokens[token - 1].word]
             is_new = namings.bits[token - 1] != namings.bits[token]  # "Arabidopsis thaliana" is one naming
             tally[bit] += is_new
@@ -145,7 +166,7 @@ def _read_sentences(
             if before.cue == WHERE:
                 several = _read_list(text, namings, token, int64(1))
                 listed |= several if several & (several - 1) else 0
-    return in_document, main, studied
+    return in_document, main, studied, opening
 
 
 @helper

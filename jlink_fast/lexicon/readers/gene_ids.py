@@ -6,6 +6,7 @@ from jlink_fast.errors import JLinkError
 from jlink_fast.formats.common.identifiers import to_curie
 
 HUMAN = 9606
+FAMILY_PREFIX = "FPLX:"  # of a family or a complex, which has no species
 MOUSE = 10090
 _GENE_ID = re.compile(r"(?i:NCBIGene:)?([0-9]+)(?:\.0+)?")  # spreadsheets and pandas write 3569.0
 _TAXON = re.compile(r"(?i:NCBITaxon:)?([0-9]{1,9})(?:\.0+)?")
