@@ -1,6 +1,7 @@
 """Downloads the public data that the benchmarks and recipes read, and checks it against data/sources.toml."""
 
 import hashlib
+import json
 import re
 import sys
 import tempfile
@@ -81,12 +82,16 @@ def _fetch(file: File, path: Path) -> None:
         Path(unpacked).replace(path)
 
 
-def _even_half(pubtator: bytes) -> bytes:
-    """The documents whose PMID has a SHA-256 that starts with an even byte."""
-    blocks = re.split(rb"\n\n+", pubtator.replace(b"\r\n", b"\n").strip(b"\n"))
-    return b"".join(
-        each + b"\n\n" for each in blocks if hashlib.sha256(each.partition(b"|")[0]).digest()[0] % 2 == 0
-    )
+def _even_half(corpus: bytes) -> bytes:
+    """The documents, of PubTator or of ChemDisGene's JSON, whose PMID's SHA-256 starts with an even byte."""
+
+    def is_even(pmid: bytes) -> bool:
+        return hashlib.sha256(pmid).digest()[0] % 2 == 0
+
+    if corpus.startswith(b"["):
+        return json.dumps([each for each in json.loads(corpus) if is_even(each["docid"].encode())]).encode()
+    blocks = re.split(rb"\n\n+", corpus.replace(b"\r\n", b"\n").strip(b"\n"))
+    return b"".join(each + b"\n\n" for each in blocks if is_even(each.partition(b"|")[0]))
 
 
 def main(arguments: list[str] | None = None, sources: Path = SOURCES, host: str = HOST) -> int:

@@ -4,6 +4,8 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from copy import copy
+from functools import cached_property, partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -14,24 +16,25 @@ from jlink_fast import schema
 from jlink_fast.errors import UsageError
 from jlink_fast.formats.common.files import StrPath
 from jlink_fast.formats.common.options import read_options
+from jlink_fast.formats.common.related import relations_of, with_relations
 from jlink_fast.formats.documents.in_memory import batches_of, batches_of_texts, documents_of, slices_of
 from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.model.compiled import start_engines
 from jlink_fast.model.extension import Paths, extend_model, read_typed_vocabularies
 from jlink_fast.model.settings import default_types, trained_groups
 from jlink_fast.model.store import Model, read_model
-from jlink_fast.pieces import Annotated, annotate_in_pieces
+from jlink_fast.pieces import Annotated, annotate_in_pieces, joined, moved_down
 from jlink_fast.refining.concepts import Catalogue, checked_ancestors
 from jlink_fast.refining.corrections import CORRECTION, Corrector
 from jlink_fast.refining.corrections_file import Corrections, read_corrections
 from jlink_fast.refining.refiner import Filter, Refiner, Wishes, with_corrections_as_reasons
-from jlink_fast.results import DOCUMENT_ROW, Part, join_slices, sorted_rows, tabulate
+from jlink_fast.results import DOCUMENT_ROW, Part, sorted_rows, tabulate
 from jlink_fast.rules import GENE, VARIANT
 from jlink_fast.text.batch import Batch
 
 logger = logging.getLogger(__name__)
 
-_Slice = tuple[pa.Table, np.ndarray]  # mentions, and their documents' rows
+_Relate = Callable[..., pa.Table]  # from a batch to its relations
 ALL_TYPES = "all"
 _EVERY_RANK = 2**31 - 1
 
@@ -54,7 +57,7 @@ def load(
     `types` (names, or "all"), `min_score` and `under` (ids, with the concepts below them) only filter rows.
     `species`, an NCBI Taxonomy id, takes every gene to be of it. `vocab` adds names to a type, or adds a
     type, and `replace_vocab` replaces a type's names; each maps a type to one file or several, and neither
-    retrains. `columns` appends more columns, such as "sentence", "section", "human_gene_id" and
+    retrains. `columns` appends more columns, such as "sentence", "negated", "human_gene_id" and
     "ensembl_id". `corrections` is a table of texts to link or to block, whatever the model says.
     `encoding` is that of the tables of names and of corrections, UTF-8 by default.
 
@@ -89,11 +92,11 @@ class Annotator:
     _model: Model
     _columns: pa.Schema
     _under: list[str] | None
-    _min_score: float
     _taxon: int
     _filter: Filter
     _corrector: Corrector | None
-    _refiner: Refiner | None
+    _is_refined: bool
+    _refiner: Refiner
 
     def __init__(
         self,
@@ -122,15 +125,14 @@ class Annotator:
         self._filter = choose_filter(model, catalogue, self._types, min_score, self._under)
         self._corrector = None if corrections is None else Corrector(corrections, catalogue)
         # A refiner needs every row, and filters afterwards. Without one, unwanted rows are never built.
-        is_refined = bool(more_columns or self._under or self._corrector)
-        self._min_score, built = (0.0, known) if is_refined else (min_score, self._filter.types)
+        self._is_refined = bool(more_columns or self._under or self._corrector)
         groups = [*(known[each.start : each.stop] for each in trained_groups(facts)), known[trained:]]
         self._parts = [
-            Part(engine, pa.array(own, pa.string()), np.isin(own, built))
+            Part(engine, pa.array(own, pa.string()), np.isin(own, self._filter.types))
             for engine, own in zip(start_engines(model), groups, strict=False)
         ]
         wishes = Wishes(self._filter, more_columns, self._corrector, catalogue.xref_columns(more_columns))
-        self._refiner = Refiner(self._parts[0], self._kinds, wishes) if is_refined else None
+        self._refiner = Refiner(model, self._parts[0], self._kinds, wishes)
 
     def __reduce__(self) -> tuple[type, tuple]:
         return Annotator, self._arguments
@@ -198,6 +200,31 @@ class Annotator:
         options, types = read_options(None, text_column, id_column), self._filter.types
         return table_of_documents(documents, options, lambda batches: self._results(batches, threads), types)
 
+    def relations(
+        self,
+        texts: Any,
+        ids: Any = None,
+        threads: int = 1,
+        *,
+        text_column: Any = None,
+        id_column: str | None = None,
+    ) -> pa.Table:
+        """What the texts say of their diseases, chemicals, genes and variants: a row for each related pair.
+
+        It takes whatever `annotate` or `pipe` does. Of `load`'s filters, `min_score` applies to the
+        relation's score, `types` to both concepts, and `under` to either.
+
+        >>> rows = jlink_fast.load().relations(["Metformin prevented olanzapine-induced obesity."])
+        >>> rows.select(["subject_name", "relation", "object_name"]).to_pylist()[-1]
+        {'subject_name': 'Olanzapine', 'relation': 'cause', 'object_name': 'Obesity'}
+        """
+        options = read_options(None, text_column, id_column)
+        batches = batches_of(texts, options) if ids is None else batches_of_texts(texts, ids, options)
+        tables = (
+            relations_of(documents)[0] for documents, _, _ in self._results(batches, threads, relations=True)
+        )
+        return pa.concat_tables([schema.RELATIONS.empty_table(), *tables])
+
     def link(self, names: Any, type: str | None = None, *, top: int = 1) -> pa.Table:
         """The `top` best concepts of each name, in order. A name without any has one row of nulls.
 
@@ -222,10 +249,11 @@ class Annotator:
             links = ranked([links.filter(self._filter.has_concept(links))], links.schema, batch, top)
         return links
 
-    def explain(self, text: str, *, blocked: bool = False) -> pa.Table:
+    def explain(self, text: str, *, blocked: bool = False, relations: bool = False) -> pa.Table:
         """The text's mentions, each with its score by template, its rivals and the name that it matched.
 
-        With `blocked`, the mentions that a correction dropped are there too, with a score of 0.
+        With `blocked`, the mentions that a correction dropped are there too, with a score of 0. With
+        `relations`, the rows are the text's relations, each with its log-odds by template.
 
         >>> reasons = jlink_fast.load().explain("She took acetylsalicylic acid.")
         >>> reasons.select(["concept_name", "matched_name"]).to_pylist()
@@ -237,8 +265,11 @@ class Annotator:
             raise UsageError("explain takes one text; pass a string")
         document, names = documents_of(text), self._columns.names + REASONS.names
         slices_of(document)  # for its limit on size
+        if relations:
+            relate = partial(self._relate, explains=True)
+            return self._annotate_slice(document, 0, 1, relate).relations.drop_columns(DOCUMENT_ROW)  # type: ignore[union-attr]
         find, more = (
-            explainer(self._model, self._taxon, self._min_score),
+            explainer(self._model, self._taxon),
             [CORRECTION] * bool(self._corrector),
         )
         rows = annotate_in_pieces(
@@ -259,68 +290,103 @@ class Annotator:
         types = self._types if type is None else type
         return list_concepts(self._model, types, self._under if under is None else under)
 
+    @cached_property
+    def _relate(self) -> _Relate:
+        from jlink_fast.refining.relations import RelationFinder
+
+        # Variants are not among the default types of mentions, but relations have them.
+        wanted = copy(self._filter)
+        wanted.types = self._types or list(self._kinds)
+        return RelationFinder(self._model, self._parts[0], wanted)
+
     def _results(
-        self, batches: Iterable[pa.RecordBatch], threads: int
+        self, batches: Iterable[pa.RecordBatch], threads: int, relations: bool = False
     ) -> Iterator[tuple[pa.RecordBatch, pa.Table, np.ndarray]]:
         if not isinstance(threads, Integral) or threads < 1:
             raise UsageError(f"threads is {threads!r}; give a whole number from 1 up")
+        annotate = partial(self._annotate_slice, relate=self._relate if relations else None)
         if threads == 1:
             for batch in batches:
-                slices = [self._annotate_slice(batch, *bounds) for bounds in slices_of(batch)]
-                yield batch, *join_slices(slices, self._columns)
+                yield self._finished(batch, [annotate(batch, *own) for own in slices_of(batch)], relations)
             return
-        pending: deque[tuple[pa.RecordBatch, list[Future[_Slice]]]] = deque()
+        pending: deque[tuple[pa.RecordBatch, list[Future[Annotated]]]] = deque()
         pool = ThreadPoolExecutor(threads)
         try:
             for batch in batches:
                 # The first batch may be the only one, so all threads share it.
                 bounds = slices_of(batch, 1 if pending else threads)
-                pending.append((batch, [pool.submit(self._annotate_slice, batch, *own) for own in bounds]))
+                pending.append((batch, [pool.submit(annotate, batch, *own) for own in bounds]))
                 if len(pending) > threads:
-                    yield self._finished(*pending.popleft())
+                    oldest, slices = pending.popleft()
+                    yield self._finished(oldest, [each.result() for each in slices], relations)
             while pending:
-                yield self._finished(*pending.popleft())
+                oldest, slices = pending.popleft()
+                yield self._finished(oldest, [each.result() for each in slices], relations)
         finally:
             pool.shutdown(cancel_futures=True)
 
     def _finished(
-        self, batch: pa.RecordBatch, slices: list[Future[_Slice]]
+        self, batch: pa.RecordBatch, slices: list[Annotated], relations: bool
     ) -> tuple[pa.RecordBatch, pa.Table, np.ndarray]:
-        return batch, *join_slices([each.result() for each in slices], self._columns)
+        if not slices:
+            no_rows = np.empty(0, np.int64)
+            no_relations = schema.RELATIONS.empty_table().append_column(DOCUMENT_ROW, pa.array(no_rows))
+            slices = [
+                Annotated(self._columns.empty_table(), no_rows, None, no_relations if relations else None)
+            ]
+        mentions, rows, _, related = joined(slices)
+        if related is not None:
+            batch = with_relations(batch, related, related[DOCUMENT_ROW].to_numpy())
+        return batch, mentions, rows
 
-    def _annotate_slice(self, batch: pa.RecordBatch, first: int, end: int) -> _Slice:
-        mentions, rows = annotate_in_pieces(
-            batch[first:end], lambda piece: self._run_stages(piece, self._find, self._columns.names)
-        )
-        return mentions, rows + first
+    def _annotate_slice(
+        self, batch: pa.RecordBatch, first: int, end: int, relate: _Relate | None
+    ) -> Annotated:
+        run = partial(self._run_stages, find=self._find, columns=self._columns.names, relate=relate)
+        return moved_down(annotate_in_pieces(batch[first:end], run), first)
 
-    def _find(self, part: Part, batch: Batch) -> pa.Table:
-        return tabulate(part, part.engine.find_mentions(batch, self._taxon), batch, self._min_score)[0]
+    def _find(self, part: Part, batch: Batch, min_score: float) -> pa.Table:
+        return tabulate(part, part.engine.find_mentions(batch, self._taxon), batch, min_score)[0]
 
     def _run_stages(
         self,
         documents: pa.RecordBatch,
-        find: Callable[[Part, Batch], pa.Table],
+        find: Callable[[Part, Batch, float], pa.Table],
         columns: list[str],
         keeps_blocked: bool = False,
+        relate: _Relate | None = None,
     ) -> Annotated:
         """Tokenises once. Each engine then adds its mentions, and the refiner corrects and completes them."""
-        with self._parts[0].engine.reader.read(documents) as batch:
-            wanted = [part for part in self._parts if part.is_wanted.any()] or self._parts[:1]
-            batch.mentions = pa.concat_tables(find(part, batch) for part in wanted)
-            if len(self._parts) > 1:
+        parts, min_score, is_refined = self._parts, self._filter.min_score, self._is_refined or relate
+        if is_refined:
+            parts, min_score = [part._replace(is_wanted=np.ones_like(part.is_wanted)) for part in parts], 0.0
+        with parts[0].engine.reader.read(documents) as batch:
+            wanted = [part for part in parts if part.is_wanted.any()] or parts[:1]
+            batch.mentions = pa.concat_tables(find(part, batch, min_score) for part in wanted)
+            if len(parts) > 1:
                 batch.mentions = sorted_rows(batch.mentions)
-            sentence_starts = self._refiner.refine(batch, keeps_blocked) if self._refiner else None
-        return Annotated(
-            batch.mentions.select(columns), batch.mentions[DOCUMENT_ROW].to_numpy(), sentence_starts
-        )
+            sentence_starts = self._refiner.refine(batch, keeps_blocked, relate) if is_refined else None
+        rows = batch.mentions[DOCUMENT_ROW].to_numpy()
+        return Annotated(batch.mentions.select(columns), rows, sentence_starts, batch.relations)
 
 
 def annotate_batches(
-    annotator: Annotator, batches: Iterable[pa.RecordBatch], threads: int
+    annotator: Annotator, batches: Iterable[pa.RecordBatch], threads: int, relations: bool = False
 ) -> Iterator[tuple[pa.RecordBatch, pa.Table, np.ndarray]]:
-    """Each batch with its mentions, and the row of each mention's document, as a writer takes them."""
-    return annotator._results(batches, threads)
+    """Each batch with its mentions, and the row of each mention's document, as a writer takes them.
+
+    With `relations`, the batch has those as one more column.
+    """
+    return annotator._results(batches, threads, relations)
+
+
+def visit_batches(
+    annotator: Annotator, batches: Iterable[pa.RecordBatch], visit: Callable[[Batch], None]
+) -> None:
+    """Shows `visit` each analysed batch with all its mentions, where the stage of relations would see it."""
+    for batch in batches:
+        for first, end in slices_of(batch):
+            annotator._run_stages(batch[first:end], annotator._find, [], relate=visit)
 
 
 def model_of(annotator: Annotator) -> Model:

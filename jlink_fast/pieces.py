@@ -1,6 +1,6 @@
 """A very long text is read a piece at a time, which bounds the engines' memory."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast import schema
-from jlink_fast.results import with_columns
+from jlink_fast.results import DOCUMENT_ROW, with_columns
 
 PIECE_CHARACTERS = 1_000_000
 # Each later piece is read after the document's opening, where most abbreviations and species are named.
@@ -20,45 +20,70 @@ class Annotated(NamedTuple):
     mentions: pa.Table
     rows: np.ndarray  # of the mentions' documents
     sentence_starts: np.ndarray | None = None  # in bytes, if the mentions have a `sentence_index`
+    relations: pa.Table | None = None  # with their documents' rows
 
 
 _Annotate = Callable[[pa.RecordBatch], Annotated]
 
 
-def annotate_in_pieces(documents: pa.RecordBatch, annotate: _Annotate) -> tuple[pa.Table, np.ndarray]:
-    """The mentions, with the offsets of their documents' own texts; and those documents' rows."""
+def annotate_in_pieces(documents: pa.RecordBatch, annotate: _Annotate) -> Annotated:
+    """The results, with the offsets of their documents' own texts."""
     sizes = pc.binary_length(documents["text"]).fill_null(0).to_numpy()
     if sizes.max(initial=0) <= PIECE_CHARACTERS:
-        return annotate(documents)[:2]
-    tables, rows, first = [], [], 0
+        return annotate(documents)
+    parts, first = [], 0
     for long in [*np.flatnonzero(sizes > PIECE_CHARACTERS).tolist(), len(documents)]:
         if long > first:
-            mentions, own_rows, _ = annotate(documents[first:long])
-            tables.append(mentions)
-            rows.append(own_rows + first)
+            parts.append(moved_down(annotate(documents[first:long]), first))
         for document in documents[long : long + 1].to_pylist():
-            for mentions in _annotate_long(document, annotate):
-                tables.append(mentions)
-                rows.append(np.full(len(mentions), long))
+            whole = joined(list(_annotate_long(document, annotate)))
+            parts.append(moved_down(whole._replace(relations=_best_of_each_pair(whole.relations)), long))
         first = long + 1
-    return pa.concat_tables(tables), np.concatenate(rows)
+    return joined(parts)
 
 
-def _annotate_long(document: dict[str, Any], annotate: _Annotate) -> Iterator[pa.Table]:
+def moved_down(part: Annotated, rows: int) -> Annotated:
+    """The results of documents that stand after so many others."""
+    if (relations := part.relations) is not None:
+        relations = with_columns(relations, {DOCUMENT_ROW: relations[DOCUMENT_ROW].to_numpy() + rows})
+    return Annotated(part.mentions, part.rows + rows, None, relations)
+
+
+def joined(parts: Sequence[Annotated]) -> Annotated:
+    mentions, rows, _, relations = zip(*parts, strict=True)
+    all_relations = None if relations[0] is None else pa.concat_tables(relations)
+    return Annotated(pa.concat_tables(mentions), np.concatenate(rows), None, all_relations)
+
+
+def _annotate_long(document: dict[str, Any], annotate: _Annotate) -> Iterator[Annotated]:
     text, opening, start, sentences = document["text"], "", 0, 0
     while start < len(text):
         end = _end_of_piece(text, start, PIECE_CHARACTERS)
         piece = pa.RecordBatch.from_pylist([_piece(document, opening, start, end)], schema.FULL_TEXTS)
-        mentions, _, sentence_starts = annotate(piece)
-        mentions = mentions.filter(pc.field("start_char") >= len(opening))
+        mentions, _, sentence_starts, relations = annotate(piece)
         shifts = dict.fromkeys(("start_char", "end_char"), start - len(opening))
+        relations = None if relations is None else _after(opening, relations, shifts)
         if sentence_starts is not None:
             in_opening = int(sentence_starts.searchsorted(len(opening.encode()) - 1))
             shifts["sentence_index"] = sentences - in_opening
             sentences += len(sentence_starts) - in_opening
-        moved = {name: (mentions[name].to_numpy() + shift).astype(np.int32) for name, shift in shifts.items()}
-        yield with_columns(mentions, moved)
+        mentions = _after(opening, mentions, shifts)
+        yield Annotated(mentions, np.zeros(len(mentions), np.int64), None, relations)
         opening, start = text[: _end_of_piece(text, 0, _OPENING_CHARACTERS)] + "\n\n", end
+
+
+def _after(opening: str, rows: pa.Table, shifts: dict[str, int]) -> pa.Table:
+    rows = rows.filter(pc.field("start_char") >= len(opening))
+    moved = {name: (rows[name].to_numpy() + shift).astype(np.int32) for name, shift in shifts.items()}
+    return with_columns(rows, moved)
+
+
+def _best_of_each_pair(relations: pa.Table | None) -> pa.Table | None:
+    if relations is None:
+        return None
+    order = np.argsort(-relations["score"].to_numpy(), kind="stable")
+    ids = np.column_stack([relations[side].to_numpy().astype(str) for side in ("subject_id", "object_id")])
+    return relations.take(np.sort(order[np.unique(np.sort(ids[order]), axis=0, return_index=True)[1]]))
 
 
 def _piece(document: dict[str, Any], opening: str, start: int, end: int) -> dict[str, Any]:

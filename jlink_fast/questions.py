@@ -71,11 +71,11 @@ def link(
     )
 
 
-def explainer(model: Model, taxon: int, min_score: float) -> Callable[[Part, Batch], pa.Table]:
+def explainer(model: Model, taxon: int) -> Callable[[Part, Batch, float], pa.Table]:
     """A function that finds a part's mentions in a batch, with the reasons for each."""
     types, vocabulary = model.info()["types"], functools.cache(functools.partial(read_vocabulary_of, model))
 
-    def explain(part: Part, batch: Batch) -> pa.Table:
+    def explain(part: Part, batch: Batch, min_score: float) -> pa.Table:
         own_types, concept_types = part.types.to_pylist(), part.engine.index.dictionary.concepts["type"]
 
         def names_of(concept: int) -> list[str]:

@@ -1,6 +1,5 @@
 """What the engines find, as rows of the result table."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -89,13 +88,6 @@ def sorted_rows(table: pa.Table) -> pa.Table:
 def with_columns(rows: pa.Table, columns: dict[str, pa.Array | np.ndarray]) -> pa.Table:
     """Replaces the columns that the table has, and appends the others."""
     return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | columns)
-
-
-def join_slices(
-    slices: Sequence[tuple[pa.Table, np.ndarray]], columns: pa.Schema
-) -> tuple[pa.Table, np.ndarray]:
-    mentions = pa.concat_tables([table for table, _ in slices] or [columns.empty_table()])
-    return mentions, np.concatenate([np.empty(0, np.int64), *(rows for _, rows in slices)])
 
 
 def in_label(documents: np.ndarray, extents: np.ndarray, batch: Batch) -> np.ndarray:

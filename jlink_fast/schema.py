@@ -58,8 +58,31 @@ MORE_COLUMNS = pa.schema(
         ("human_gene_id", pa.string()),
         ("variant_gene_id", pa.string()),
         *((name, pa.string()) for name in XREF_PREFIXES),
+        ("negated", pa.bool_()),
+        ("negation_cue", pa.string()),
     ]
 )
+
+RELATIONS = pa.schema(
+    [
+        ("doc_id", pa.string()),
+        ("version", pa.int16()),
+        ("subject_id", pa.string()),
+        ("subject_name", pa.string()),
+        ("subject_type", pa.string()),
+        ("relation", pa.string()),
+        ("object_id", pa.string()),
+        ("object_name", pa.string()),
+        ("object_type", pa.string()),
+        ("score", pa.float32()),
+        # The best evidence: one sentence, or those from one concept's mention to the other's.
+        ("start_char", pa.int32()),
+        ("end_char", pa.int32()),
+        ("sentence", pa.string()),
+    ]
+)
+# One more column of the documents, in which their relations reach a writer and stay in a dataset.
+RELATED = pa.field("relations", pa.list_(pa.struct(list(RELATIONS)[2:])))
 
 
 def checked_columns(columns: str | Iterable[str] | None) -> list[str]:

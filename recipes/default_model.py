@@ -27,6 +27,7 @@ from recipes.guidelines import with_our_guidelines
 from recipes.idle_names import without_idle_names
 from recipes.implied_names import with_implied_names
 from recipes.mixture import read_mixture
+from recipes.relations import add_relations
 from recipes.retired import add_retired_ids, with_current_links
 from recipes.unlabelled import read_unlabelled
 from recipes.viral_genes import guess_viral_genes
@@ -186,7 +187,8 @@ def main() -> None:
     options = parser.parse_args()
     vocabularies, knowledge = read_vocabularies(options.data, options.downloads, options.vocabularies)
     unlabelled = read_unlabelled(options.downloads, held_out_pmids(options.data))
-    train_default_model(read_mixture(options.data), vocabularies, knowledge, unlabelled).save(options.out)
+    model = train_default_model(read_mixture(options.data), vocabularies, knowledge, unlabelled)
+    add_relations(model, options.data).save(options.out)
 
 
 if __name__ == "__main__":

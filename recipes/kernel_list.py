@@ -53,6 +53,8 @@ def list_kernels() -> dict[str, Any]:
     note_new_ones()
     _annotate_with_options()
     note_new_ones()
+    jlink_fast.load().relations(_RICH_TEXT)
+    note_new_ones()
     tuples: dict[str, list[str]] = {}
     kernels = [
         [kernel_list.name_of(kernel), *(_spell(each, tuples) for each in own)] for kernel, own in found

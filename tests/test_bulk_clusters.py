@@ -110,6 +110,16 @@ def test_spark_gives_the_same_rows_and_loads_once_a_worker(spark, annotator, doc
         jlink_fast.annotate_spark(frame.drop("doc_id"), annotator)
 
 
+def test_spark_gives_relations(spark, documents):
+    found = jlink_fast.annotate_spark(spark.createDataFrame(documents), jlink_fast.load(), relations=True)
+    assert_default_relations(found.toArrow(), documents)
+
+
+def assert_default_relations(found, documents):
+    expected = jlink_fast.load().relations(documents)
+    assert sorted(found.to_pylist(), key=str) == sorted(expected.to_pylist(), key=str) != []
+
+
 def test_the_example_of_spark(spark):
     check_example(jlink_fast.annotate_spark)
 
@@ -134,6 +144,8 @@ def test_ray_gives_the_same_rows_and_loads_once_a_worker(ray, annotator, documen
     assert len(workers) == len(set(workers)) == 1
     assert str(os.getpid()) not in workers
     check_example(jlink_fast.annotate_ray)  # here, as Ray is slow to start
+    related = jlink_fast.annotate_ray(blocks, jlink_fast.load(), relations=True)
+    assert_default_relations(pa.concat_tables(related.iter_batches(batch_format="pyarrow")), documents)
 
 
 def test_ray_is_told_that_the_number_of_rows_changes_and_chooses_the_pool(annotator, monkeypatch):

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 import jlink_fast
-from jlink_fast.corpus import AnnotatedDocument, Annotation
+from jlink_fast.corpus import AnnotatedDocument, Annotation, Relation
 from jlink_fast.errors import JLinkError
 from jlink_fast.formats.corpora.reading import read_corpus
 
@@ -26,8 +26,9 @@ CORPUS = f"{HEAD}{ASPIRIN}1\t17\t21\tpain\tDisease\t-1\n1\tCID\tD001241\tD010146
 def test_a_corpus_however_it_is_saved(saved, content):
     path = saved("corpus.txt", content)
     annotations = (Annotation(0, 7, "Chemical", ("MESH:D001241",)), Annotation(17, 21, "Disease", ()))
+    relations = (Relation("MESH:D001241", "CID", "MESH:D010146"),)
     expected = [
-        AnnotatedDocument("1", "Aspirin|ASA Less\u2028pain.", annotations),
+        AnnotatedDocument("1", "Aspirin|ASA Less\u2028pain.", annotations, relations),
         AnnotatedDocument("2", "Only a title", ()),
     ]
     assert read_corpus(path) == expected

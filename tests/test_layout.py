@@ -15,7 +15,7 @@ PARTS = [
     "errors", "atomic", "schema", "corpus", "rules", "runtime",
     "formats.common", "formats.corpora", "formats.documents", "formats.writers", "formats.report", "formats",
     "text", "lexicon", "lattice", "kinds", "templates", "search", "model", "linking", "results", "pieces",
-    "questions", "refining", "annotator", "preparing", "evaluation", "training", "bulk",
+    "questions", "relations", "refining", "annotator", "preparing", "evaluation", "training", "bulk",
     "spacy_component", "cli", "__main__",
 ]  # fmt: skip
 MODULES = {

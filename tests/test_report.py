@@ -430,3 +430,13 @@ def test_show_takes_what_annotate_took():
         assert "1 mention," in jlink_fast.show(mentions, texts)._repr_html_()
     with pytest.raises(UsageError, match="does not have 'Pain' at 0"):
         jlink_fast.show(mentions, "Another text.")
+
+
+def test_a_relation_leads_to_its_sentence(browser, tmp_path):
+    annotator, texts = jlink_fast.load(), ["A case report. Hepatitis caused by isoniazid. She is well."]
+    page = tmp_path / "relations.html"
+    jlink_fast.write(annotator.annotate(texts), page, documents=texts, relations=annotator.relations(texts))
+    browser.get(page.as_uri())
+    browser.find_element("css selector", ".relations a").click()
+    highlighted = browser.execute_script("return [...CSS.highlights.get('evidence')].join()")
+    assert highlighted == "Hepatitis caused by isoniazid."

@@ -70,6 +70,13 @@ class Amender:
             rows = rows.filter(wanted.keeps(rows))
         return rows.select(mentions.column_names), rows[DOCUMENT_ROW].to_numpy()
 
+    def narrowed(self, relations: pa.Table) -> np.ndarray:
+        """Which relations have a wanted concept on either side."""
+        subjects, objects = (
+            pa.table({"concept_id": relations[name]}) for name in ("subject_id", "object_id")
+        )
+        return self._filters[0].has_concept(subjects) | self._filters[0].has_concept(objects)
+
     def _variant_genes(self, stored: pa.Table, rows: pa.Table) -> pa.ChunkedArray:
         """Where a document has lost a variant's gene, the variant follows that gene's first mention."""
         genes = rows.filter(self._is_kind(rows, GENE))

@@ -21,6 +21,7 @@ from jlink_fast.bulk.names import is_part_name
 from jlink_fast.bulk.parts import CITATIONS, REFERENCE, PartFiles
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.common.files import StrPath
+from jlink_fast.schema import RELATED
 
 if TYPE_CHECKING:
     from jlink_fast.model.store import Model
@@ -35,11 +36,20 @@ class Manifest(NamedTuple):
     format_version: int = FORMAT_VERSION
     # False if the dataset began without titles, journals and DOIs, as all parts need the same columns.
     has_references: bool = True
+    # They are a column of the citations, and so are revised and deleted with them.
+    relations: bool = False
 
     @property
     def citation_columns(self) -> pa.Schema:
         text = [pa.field("text", pa.string())]
-        return pa.schema([*CITATIONS, *text * self.keep_text, *REFERENCE * self.has_references])
+        return pa.schema(
+            [
+                *CITATIONS,
+                *text * self.keep_text,
+                *REFERENCE * self.has_references,
+                *[RELATED] * self.relations,
+            ]
+        )
 
 
 class Note(NamedTuple):
@@ -76,6 +86,7 @@ class Dataset:
                 {**stored["options"]},
                 stored["format_version"],
                 bool(stored.get("has_references")),
+                bool(stored.get("relations")),
             )
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise JLinkError(f"{self._manifest}: damaged; restore it, or start a new dataset") from error

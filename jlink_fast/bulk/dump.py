@@ -35,6 +35,7 @@ def annotate_dump(
     *,
     model: StrPath | None = None,
     keep_text: bool | None = None,
+    relations: bool | None = None,
     shard: tuple[int, int] = (0, 1),
     threads: int = 1,
     format: str | None = None,
@@ -47,8 +48,9 @@ def annotate_dump(
 ) -> Report:
     """Annotates the files that are new, changed or unfinished into the folder `dataset`.
 
-    `options` are those of `load`. They, `model` and `keep_text` are fixed when the dataset is made: later
-    calls may leave them out, and are refused if they differ. `shard=(i, n)` does share `i` of `n`, from 0.
+    `options` are those of `load`. They, `model`, `keep_text` and `relations` are fixed when the dataset is
+    made: later calls may leave them out, and are refused if they differ.
+    `shard=(i, n)` does share `i` of `n`, from 0.
     `format`, `encoding`, `text_column` and `id_column` are those of `read`. Each input keeps its own.
     `forget_missing` drops the documents of inputs that no longer exist, other than NLM's files.
     A bad file or record raises nothing: look at `failed_files` and `bad_records` of the result.
@@ -63,7 +65,8 @@ def annotate_dump(
     inputs = list_sources(sources, format, read_options(encoding, text_column, id_column), target)
     folders = [Path(source) for source in sources if Path(source).is_dir()]
     try:
-        annotator, manifest = open_dataset(target, model, keep_text, options, encoding)
+        keeps = {"keep_text": keep_text, "relations": relations}
+        annotator, manifest = open_dataset(target, model, keeps, options, encoding)
         # Note the files of other shards too, so that `export` notices a shard that never ran.
         holdings = Holdings(target, begin_run(target, inputs, folders))
         run = Run(
@@ -92,7 +95,8 @@ def _check_numbers(shard: tuple[int, int], threads: int) -> None:
 
 def _finish(run: Run, jobs: list[Job], threads: int, progress: Callable[[Report], None]) -> Report:
     """Each thread takes a whole job, so reading is parallel too. Only spare threads share a job."""
-    run.annotator.annotate("Aspirin (ASA) eased the migraine.")  # compile here, where Ctrl-C works
+    warm_up = run.annotator.relations if run.manifest.relations else run.annotator.annotate
+    warm_up("Aspirin (ASA) eased the migraine.")  # compile here, where Ctrl-C works
     threads_per_job = max(1, threads // max(1, sum(job.is_new for job in jobs)))
     waiting, elsewhere = deque(jobs), list[Job]()
     running: dict[Future[bool], Job] = {}

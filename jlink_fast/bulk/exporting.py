@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from jlink_fast import schema
@@ -17,6 +18,7 @@ from jlink_fast.bulk.state import State
 from jlink_fast.bulk.stored import Batch, Progress
 from jlink_fast.errors import JLinkError, UsageError
 from jlink_fast.formats.common.files import StrPath
+from jlink_fast.formats.common.related import relations_of
 from jlink_fast.formats.outputs import (
     choose_table_writer,
     choose_writer,
@@ -29,13 +31,15 @@ logger = logging.getLogger(__name__)
 
 _CONCEPT = ["type", "concept_id", "concept_name"]
 COUNTS = pa.schema([*(schema.MENTIONS.field(name) for name in _CONCEPT), ("documents", pa.int64())])
+_EDGE = schema.RELATIONS.names[2:9]  # the subject, the relation and the object
+EDGES = pa.schema([*map(schema.RELATIONS.field, _EDGE), COUNTS.field("documents")])
 _ROWS_BETWEEN_SUMS = 2_000_000
 _DOCUMENT_COLUMNS = ("year", "source_file")
 
 
 class Exported(NamedTuple):
     citations: int
-    rows: int  # mentions, or else the concepts of `counts` or the documents of `per_document`
+    rows: int  # mentions, or else the relations, or the rows of `counts` or `per_document`
 
 
 def export(
@@ -45,6 +49,7 @@ def export(
     format: str | None = None,
     counts: bool = False,
     per_document: bool = False,
+    relations: bool = False,
     partial: bool = False,
     columns: str | Iterable[str] | None = None,
     corrections: StrPath | None = None,
@@ -55,7 +60,10 @@ def export(
     """Writes the mentions of each citation's current version to a file, or to standard output.
 
     With `counts`, it writes each concept's number of documents instead, and with `per_document` a row for
-    each citation. A dataset with unfinished files is refused, unless `partial`. `columns` adds each
+    each citation. With `relations`, a table holds those, `counts` counts each subject, relation and object,
+    and a format with texts holds them beside the mentions.
+
+    A dataset with unfinished files is refused, unless `partial`. `columns` adds each
     document's "year" or "source_file". `corrections`, `encoding` and `under` are as in `load`, except that a
     correction adds no mention; those that could not be applied are logged. `progress` is told the stage, the
     steps done and their total.
@@ -66,11 +74,18 @@ def export(
     """
     if counts and per_document:
         raise UsageError("--counts and --per-document write different tables; choose one")
-    of_mentions = not (counts or per_document)
-    needs_text = (choose_writer if of_mentions else choose_table_writer)(out, format).needs_text
+    if relations and (per_document or corrections is not None):
+        raise UsageError(
+            "--relations goes with neither --per-document nor --corrections; "
+            "to correct relations, annotate into a new dataset with --corrections"
+        )
+    needs_text = (choose_table_writer if counts or per_document else choose_writer)(out, format).needs_text
+    of_mentions = needs_text or not (counts or per_document or relations)
     added = _checked_columns(columns, has_room=not (needs_text or counts))
     source, show = Dataset(dataset), progress or (lambda stage, done, total: None)
     manifest = _checked_manifest(source, out, needs_text)
+    if relations and not manifest.relations:
+        raise UsageError(f"{source.folder}: has no relations; annotate into a new dataset with --relations")
     stored = schema.mentions_with(manifest.options.get("columns", ()) if of_mentions else ())
     entries, amender = _checked_entries(source, manifest, partial), None
     if corrections is not None or under is not None:
@@ -83,12 +98,28 @@ def export(
             yield documents, *(amender.amend(mentions, rows) if amender else (mentions, rows))
 
     inputs = [corrections] if corrections else []
+
+    def related(state: State) -> Iterator[tuple[pa.Table, np.ndarray]]:
+        for documents, _, _ in state.batches(stored, [schema.RELATED.name], show):
+            table, rows = relations_of(documents)
+            for field in added:
+                table = table.append_column(field, documents[field.name].take(rows))
+            is_kept = amender.narrowed(table) if amender else np.ones(len(rows), np.bool_)
+            yield table.filter(is_kept), rows[is_kept]
+
     if counts:
-        with open_table_writer(out, format, COUNTS, inputs=inputs) as table_writer:
+        with open_table_writer(out, format, EDGES if relations else COUNTS, inputs=inputs) as table_writer:
             state = State(source, entries, manifest.keep_text, show)
-            table = _count_documents(batches(state, []))
+            found = related(state) if relations else (_linked(*batch[1:]) for batch in batches(state, []))
+            table = _count_documents(found, table_writer.columns)
             table_writer.write_rows(table)
         rows = len(table)
+    elif relations and not needs_text:
+        with open_table_writer(out, format, pa.schema([*schema.RELATIONS, *added])) as table_writer:
+            state, rows = State(source, entries, manifest.keep_text, show), 0
+            for table, _ in related(state):
+                table_writer.write_rows(table)
+                rows += len(table)
     elif per_document:
         from jlink_fast.bulk.documents import DocumentRows  # which reads the model
 
@@ -101,11 +132,12 @@ def export(
     else:
         with open_writer(out, format, inputs=inputs, columns=pa.schema([*stored, *added])) as writer:
             state, rows = State(source, entries, manifest.keep_text, show), 0
-            for documents, mentions, document_rows in batches(state, ["text"] * needs_text):
+            more = [schema.RELATED.name] * relations
+            for documents, mentions, document_rows in batches(state, ["text"] * needs_text + more):
                 for field in added:
                     mentions = mentions.append_column(field, documents[field.name].take(document_rows))
-                writer.write(documents.select(schema.DOCUMENTS.names), mentions, document_rows)
-                rows += len(mentions)
+                writer.write(documents.select(schema.DOCUMENTS.names + more), mentions, document_rows)
+                rows += len(relations_of(documents)[1]) if relations else len(mentions)
     if amender:
         amender.report_what_needs_new_spans()
     return Exported(state.documents, rows)
@@ -181,21 +213,25 @@ def _checked_entries(dataset: Dataset, manifest: Manifest, partial: bool) -> lis
     return entries
 
 
-def _count_documents(batches: Iterable[Batch]) -> pa.Table:
-    """Each concept's number of documents, the commonest first. Unlinked mentions are not counted."""
-    counted, rows_since_sum = [COUNTS.empty_table()], 0
-    for _, mentions, document_rows in batches:
-        pairs = mentions.select(_CONCEPT).append_column("row", pa.array(document_rows))
-        distinct = pairs.filter(pairs["concept_id"].is_valid()).group_by([*_CONCEPT, "row"]).aggregate([])
-        ones = distinct.select(_CONCEPT).append_column("documents", pa.repeat(1, len(distinct)))
+def _linked(mentions: pa.Table, document_rows: np.ndarray) -> tuple[pa.Table, np.ndarray]:
+    is_linked = np.array(mentions["concept_id"].is_valid(), np.bool_)
+    return mentions.select(_CONCEPT).filter(is_linked), document_rows[is_linked]
+
+
+def _count_documents(found: Iterable[tuple[pa.Table, np.ndarray]], columns: pa.Schema) -> pa.Table:
+    """The number of documents for each value of the other columns, the commonest first."""
+    counted, rows_since_sum, keys = [columns.empty_table()], 0, columns.names[:-1]
+    for rows, document_rows in found:
+        pairs = rows.select(keys).append_column("row", pa.array(document_rows))
+        distinct = pairs.group_by([*keys, "row"]).aggregate([])
+        ones = distinct.select(keys).append_column("documents", pa.repeat(1, len(distinct)))
         counted.append(ones)
         if (rows_since_sum := rows_since_sum + len(ones)) > _ROWS_BETWEEN_SUMS:
             counted, rows_since_sum = [_summed(counted)], 0
-    return _summed(counted).sort_by(
-        [("documents", "descending"), *((name, "ascending") for name in _CONCEPT)]
-    )
+    return _summed(counted).sort_by([("documents", "descending"), *((name, "ascending") for name in keys)])
 
 
 def _summed(counted: list[pa.Table]) -> pa.Table:
-    sums = pa.concat_tables(counted).group_by(_CONCEPT).aggregate([("documents", "sum")])
-    return sums.select([*_CONCEPT, "documents_sum"]).rename_columns(COUNTS.names)
+    *keys, total = counted[0].column_names
+    sums = pa.concat_tables(counted).group_by(keys).aggregate([(total, "sum")])
+    return sums.select([*keys, f"{total}_sum"]).rename_columns([*keys, total])

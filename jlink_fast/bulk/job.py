@@ -175,7 +175,8 @@ class Job:
         sources = pa.array([each.input.name for each in readings], pa.string())
         details, deleted, done = [np.empty(0, DETAILS)], [np.empty(0, bool)], 0
         with writing_part(files, mark, run.manifest.citation_columns, columns_of(run.annotator)) as writer:
-            for records, mentions, document_rows in annotate_batches(run.annotator, batches, threads):
+            results = annotate_batches(run.annotator, batches, threads, run.manifest.relations)
+            for records, mentions, document_rows in results:
                 if run.stopping.is_set():
                     raise CancelledError
                 ends = np.cumsum([each.records for each in readings])

@@ -21,6 +21,7 @@ from jlink_fast.schema import checked_columns
 logger = logging.getLogger(__name__)
 
 _NAMES = ("vocab", "replace_vocab")
+_KEPT = ("keep_text", "relations")
 _DEFAULTS = {
     name: parameter.default
     for name, parameter in inspect.signature(load).parameters.items()
@@ -31,13 +32,14 @@ _DEFAULTS = {
 def open_dataset(
     dataset: Dataset,
     model: StrPath | None,
-    keep_text: bool | None,
+    keeps: Mapping[str, bool | None],
     options: Mapping[str, Any],
     encoding: str | None,
 ) -> tuple[Annotator, Manifest]:
     """Makes the dataset if need be, and gives its annotator and its manifest.
 
-    An argument of None takes the dataset's stored setting. A value that differs from it is refused.
+    `keeps` says whether it stores each of _KEPT. An argument of None takes the dataset's stored setting.
+    A value that differs from it is refused.
     """
     for name in options.keys() - _DEFAULTS.keys():
         raise UsageError(f"{name!r} is no option; choose from {', '.join(_DEFAULTS)}")
@@ -53,12 +55,14 @@ def open_dataset(
         annotator = Annotator(read_extended_model(model, **names, encoding=encoding), **_as_arguments(given))
         identity = annotator.info()["identity"]
         chosen = {name: value for name, value in given.items() if value != _stored_default(name)}
-        wanted = Manifest(identity, bool(keep_text), chosen)
+        wanted = Manifest(identity, bool(keeps["keep_text"]), chosen, relations=bool(keeps["relations"]))
+        if wanted.relations:
+            annotator.relations([])  # a model without them must not leave a dataset behind
         dataset.create(model_of(annotator), wanted)
         if dataset.read_manifest() == wanted:
             return annotator, wanted
         # A concurrent run created the dataset first, with other settings.
-        return open_dataset(dataset, model, keep_text, options, encoding)
+        return open_dataset(dataset, model, keeps, options, encoding)
     if not manifest.options.keys() <= _DEFAULTS.keys():
         raise JLinkError(f"{dataset.folder}: a later release wrote this dataset; upgrade jlink-fast")
     try:
@@ -83,7 +87,7 @@ def open_dataset(
             "leave out --model to go on with the dataset's own, or name a new dataset"
         )
     own_model = dataset.read_model(manifest)
-    given |= {} if keep_text is None else {"keep_text": keep_text}
+    given |= {name: value for name, value in keeps.items() if value is not None}
     _check_options(dataset, manifest, given, own_model.info())
     return Annotator(own_model, **arguments), manifest
 
@@ -91,7 +95,7 @@ def open_dataset(
 def _check_options(
     dataset: Dataset, manifest: Manifest, given: Mapping[str, Any], facts: dict[str, Any]
 ) -> None:
-    stored = manifest.options | ({"keep_text": True} if manifest.keep_text else {})
+    stored = manifest.options | {name: True for name in _KEPT if getattr(manifest, name)}
     for name, value in given.items():
         if _meaning(name, value, facts) != _meaning(name, stored.get(name, _stored_default(name)), facts):
             made = f"with {_spell(name, stored[name])}" if name in stored else f"without {_spell(name, True)}"
@@ -105,7 +109,7 @@ def _check_options(
 
 
 def _stored_default(name: str) -> Any:
-    return {**_DEFAULTS, "keep_text": False, "columns": []}[name]
+    return {**_DEFAULTS, **dict.fromkeys(_KEPT, False), "columns": []}[name]
 
 
 def _meaning(name: str, value: Any, facts: dict[str, Any]) -> Any:

@@ -17,7 +17,7 @@ Batch = tuple[pa.RecordBatch, pa.Table, np.ndarray]  # documents, mentions, and 
 Progress = Callable[[str, int, int], None]
 
 DOCUMENTS = pa.schema(
-    [*schema.DOCUMENTS, CITATIONS.field("year"), CITATIONS.field("source_file"), *REFERENCE]
+    [*schema.DOCUMENTS, CITATIONS.field("year"), CITATIONS.field("source_file"), *REFERENCE, schema.RELATED]
 )
 
 

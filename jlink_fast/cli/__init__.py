@@ -22,6 +22,7 @@ _ParserError: Any = typer.BadParameter.__base__
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS = (
     annotate.annotate,
+    annotate.relations,
     export.export,
     train.train,
     evaluate.evaluate,

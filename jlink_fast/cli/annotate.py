@@ -1,5 +1,6 @@
 """`jlink-fast annotate`"""
 
+import inspect
 import sys
 from typing import Annotated, Any
 
@@ -59,10 +60,16 @@ def annotate(
         typer.Option(
             metavar="NAMES",
             help="Add columns to a table: sentence, sentence_index, section, human_gene_id, variant_gene_id, "
-            "hgnc_id, ensembl_id, uniprot_id, mondo_id, chebi_id, unii_id.",
+            "hgnc_id, ensembl_id, uniprot_id, mondo_id, chebi_id, unii_id, negated, negation_cue.",
         ),
     ] = None,
     per_document: PerDocument = False,
+    relations: Annotated[
+        bool,
+        typer.Option(
+            "--relations", help="Add relations to a dataset, PubTator, BioC or HTML. A table gets only them."
+        ),
+    ] = False,
     corrections: CorrectionsFile = None,
     min_score: Annotated[
         float | None, typer.Option(metavar="P", min=0, max=1, help="Keep only rows with at least this score.")
@@ -136,6 +143,7 @@ def annotate(
         options |= {
             "model": model,
             "keep_text": keep_text or None,
+            "relations": relations or None,
             "threads": threads,
             "format": input_format,
             "text_column": text_column,
@@ -150,21 +158,44 @@ def annotate(
         )
     # Wrong usage is reported before any fault in a file.
     more_columns = schema.checked_columns(options.get("columns"))
-    if more_columns and (per_document or choose_writer(out, output_format).needs_text):
+    if per_document and relations:
+        raise UsageError("--per-document and --relations write different tables; choose one")
+    writer_class = (choose_table_writer if per_document else choose_writer)(out, output_format)
+    has_other_rows = per_document or (relations and not writer_class.needs_text)
+    if (more_columns and has_other_rows) or (
+        writer_class.needs_text and {*more_columns} - {*writer_class.shown_columns}
+    ):
         raise UsageError(
             "only a table of mentions has --columns; leave the option out, or write such a table"
         )
-    (choose_table_writer if per_document else choose_writer)(out, output_format)
+    if relations and writer_class.shown_columns:
+        options["columns"] = writer_class.shown_columns
     inputs = find_inputs(sources, input_format, read_options(encoding, text_column, id_column))
     # A bar would be drawn over the results.
     display = ProgressDisplay(hidden=is_standard_output(out) and sys.stdout.isatty())
     read_files = [file.path for file in inputs] + files_read(options)
-    run = Run(inputs, lambda: jlink_fast.load(model, **options), threads, display)
+    run = Run(inputs, lambda: jlink_fast.load(model, **options), threads, display, relations)
     if per_document:
         run.write_documents(lambda columns: open_table_writer(out, output_format, columns, inputs=read_files))
+    elif has_other_rows:
+        with open_table_writer(out, output_format, schema.RELATIONS, inputs=read_files) as table_writer:
+            run.write_relations(table_writer)
     else:
         with open_writer(
             out, output_format, inputs=read_files, columns=schema.mentions_with(more_columns)
         ) as writer:
             run.write_mentions(writer)
     say(run.summary() if is_standard_output(out) else f"{run.summary()}, written to {out}")
+
+
+def relations(**options: Any) -> None:
+    """Find what documents say of their diseases, chemicals, genes and variants."""
+    annotate(**options, relations=True)
+
+
+# Typer reads a command's options from these two.
+_NOT_OF_RELATIONS = ("columns", "per_document", "relations", "shard", "keep_text", "forget_missing")
+relations.__annotations__ = annotate.__annotations__
+relations.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+    [each for name, each in inspect.signature(annotate).parameters.items() if name not in _NOT_OF_RELATIONS]
+)

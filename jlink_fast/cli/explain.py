@@ -21,16 +21,34 @@ def explain(
     replace_vocab: ReplacedVocabularies = None,
     encoding: Encoding = None,
 ) -> None:
-    """Show each mention's score template by template, with its rivals."""
+    """Show each mention's and relation's score, template by template."""
     options = load_options(species, vocab, replace_vocab, encoding)
     options |= {"types": parse_types(types), "corrections": corrections}
     if text == "-":
         [text] = next(jlink_fast.read("-", format="text", encoding=encoding))["text"].to_pylist()
-    mentions = jlink_fast.load(model, **options).explain(text, blocked=True).to_pylist()
+    annotator = jlink_fast.load(model, **options)
+    mentions = annotator.explain(text, blocked=True).to_pylist()
     for mention in mentions:
         print(*map(printable, _describe(mention)), "", sep="\n")
     if not mentions:
         say("No mentions.")
+    if len(mentions) > 1 and "relations" in annotator.info():
+        for relation in annotator.explain(text, relations=True).to_pylist():
+            print(*map(printable, _describe_relation(relation)), "", sep="\n")
+
+
+def _describe_relation(row: dict[str, Any]) -> Iterator[str]:
+    names = f"{row['subject_name']} {row['relation']} {row['object_name']}"
+    yield f"Relation: {names}, at {row['start_char']}-{row['end_char']}, score {row['score']:.3f}"
+    if row["trigger"]:
+        yield f'  Named by "{row["trigger"]}"'
+    has_kind = row["relation"] != "associate"
+    yield "  Related" + f"  {row['relation']}, and not associate" * has_kind
+    for part in row["templates"]:
+        yield (
+            f"  {part['score']:+7.2f}" + f"  {part['kind_score']:+7.2f}" * has_kind + f"  {part['template']}"
+        )
+    yield f"  {row['total']:+7.2f}  in all"
 
 
 def _describe(mention: dict[str, Any]) -> Iterator[str]:

@@ -31,6 +31,9 @@ def export(
         bool, typer.Option("--counts", help="Write each concept's number of documents, not the mentions.")
     ] = False,
     per_document: PerDocument = False,
+    relations: Annotated[
+        bool, typer.Option("--relations", help="Write the relations; with --counts, as a list of edges.")
+    ] = False,
     partial: Annotated[
         bool, typer.Option("--partial", help="Export even if some input files are unfinished.")
     ] = False,
@@ -52,6 +55,7 @@ def export(
             format=output_format,
             counts=counts,
             per_document=per_document,
+            relations=relations,
             partial=partial,
             columns=parse_names(columns, "--columns", "year,source_file"),
             corrections=corrections,
@@ -59,6 +63,7 @@ def export(
             under=parse_ancestors(under),
             progress=display.show,
         )
-    rows = "" if per_document else f"{counted(exported.rows, 'concept' if counts else 'mention')} in "
+    noun = ("edge" if counts else "relation") if relations else ("concept" if counts else "mention")
+    rows = "" if per_document else f"{counted(exported.rows, noun)} in "
     summary = f"{rows}{counted(exported.citations, 'citation')} ({time.monotonic() - started:.1f} s)"
     say(summary if is_standard_output(out) else f"{summary}, written to {out}")

@@ -41,6 +41,11 @@ def info(model: ModelFolder = None) -> None:
             + (f", weight {each['weight']:g}" if each.get("weight", 1) != 1 else "")
             for each in facts["corpora"]
         ],
+        "Relations": [
+            f"{each['source']} "
+            f"({counted(each['documents'], 'document')}, {counted(each['relations'], 'relation')})"
+            for each in facts.get("relations", {}).get("corpora", [])
+        ],
         "Templates": [", ".join(f"{name} {version}" for name, version in facts["templates"].items())],
         "Development scores": format_scores(facts["development"]).split("\n") if facts["development"] else [],
         "Credits": facts["credits"],

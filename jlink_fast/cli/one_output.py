@@ -8,8 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from jlink_fast import schema
 from jlink_fast.cli.messages import counted
 from jlink_fast.cli.progress import ProgressDisplay
+from jlink_fast.formats.common.related import relations_of
 from jlink_fast.formats.documents.inputs import InputFile, read_inputs
 from jlink_fast.formats.documents.read_ahead import reading_ahead
 from jlink_fast.formats.writers.writer import TableWriter, Writer
@@ -19,12 +21,18 @@ Item = TypeVar("Item")
 
 class Run:
     def __init__(
-        self, inputs: list[InputFile], load: Callable[[], Any], threads: int, display: ProgressDisplay
+        self,
+        inputs: list[InputFile],
+        load: Callable[[], Any],
+        threads: int,
+        display: ProgressDisplay,
+        relations: bool,
     ):
         self._inputs, self._load, self._threads, self._display = inputs, load, threads, display
         sizes = [file.size for file in inputs if file.size is not None]
         self._total_bytes = sum(sizes) if len(sizes) == len(inputs) else None
         self._bytes_read = self._documents = self._mentions = 0
+        self._relations = 0 if relations else None
         self._started = time.monotonic()
 
     def write_mentions(self, writer: Writer) -> None:
@@ -33,6 +41,13 @@ class Run:
             with self._display:
                 for result in self._results(annotator, batches):
                     writer.write(*result)
+
+    def write_relations(self, writer: TableWriter) -> None:
+        with self._ahead(read_inputs(self._inputs, self._count_bytes)) as batches:
+            annotator = self._load()
+            with self._display:
+                for documents, _, _ in self._results(annotator, batches):
+                    writer.write_rows(relations_of(documents)[0])
 
     def write_documents(
         self, open_writer: Callable[[pa.Schema], AbstractContextManager[TableWriter]]
@@ -54,6 +69,8 @@ class Run:
 
     def summary(self) -> str:
         found = f"{counted(self._mentions, 'mention')} in {counted(self._documents, 'document')}"
+        if self._relations is not None:
+            found = f"{counted(self._relations, 'relation')} among {found}"
         return f"{found} ({time.monotonic() - self._started:.1f} s)"
 
     def _ahead(self, read: Iterator[Item]) -> AbstractContextManager[Iterator[Item]]:
@@ -73,10 +90,13 @@ class Run:
         from jlink_fast.annotator import annotate_batches
 
         self._display.show("Annotating", 0, self._total_bytes)
-        for documents, mentions, document_rows in annotate_batches(annotator, batches, self._threads):
+        results = annotate_batches(annotator, batches, self._threads, self._relations is not None)
+        for documents, mentions, document_rows in results:
             yield documents, mentions, document_rows
             self._documents += len(documents)
             self._mentions += len(mentions)
+            if self._relations is not None:
+                self._relations += len(documents[schema.RELATED.name].flatten())
             rate = self._documents / max(time.monotonic() - self._started, 1e-3)
             detail = f"{counted(self._documents, 'document')}, {rate:,.0f}/s"
             self._display.show("Annotating", self._bytes_read, self._total_bytes, detail)

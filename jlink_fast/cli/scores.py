@@ -15,7 +15,9 @@ def format_scores(scores: "Scores") -> str:
     """Aligned columns, the same on a terminal and in a pipe. Ratios are percentages."""
     rows: list[tuple[str, ...]] = [("Type", "Level", "Precision", "Recall", "F1", "TP", "FP", "FN")]
     for entity_type, levels in scores.items():
-        for level in sorted(levels, key=_LEVELS.index):
+        for level in sorted(
+            levels, key=lambda name: _LEVELS.index(name) if name in _LEVELS else len(_LEVELS)
+        ):
             ratios = (f"{100 * levels[level][name]:.1f}" for name in ("precision", "recall", "f1"))
             counts = (str(levels[level][name]) for name in ("tp", "fp", "fn"))
             rows.append((printable(entity_type), level, *ratios, *counts))

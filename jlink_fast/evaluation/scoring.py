@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias, overload
 import pyarrow as pa
 
 from jlink_fast.errors import UsageError
+from jlink_fast.evaluation import relations
 from jlink_fast.evaluation.comparable import comparable_predictions
 from jlink_fast.evaluation.counts import score_sets
 from jlink_fast.evaluation.gene_filters import of_species, taxa_of, with_current_ids, without_family_links
@@ -58,6 +59,9 @@ def evaluate(
     document's set of concepts. Genes also have `instance`: the right id on a span that contains the gold
     one or lies within it. A gene list has only `linking`.
 
+    If both sides have relations, the type `Relation` has the levels `pairs`, `typed` and one for each kind.
+    `predicted` may also be a table of relations alone.
+
     `species`, an NCBI Taxonomy id, counts only that species' genes. `genes`, a vocabulary, gives the species
     of ids where a side does not. `retired_ids` is a file that brings both sides' gene ids up to date.
     With `errors`, the result is a table of the misses, false alarms and wrong links.
@@ -74,6 +78,13 @@ def evaluate(
         raise UsageError("--genes only tells species apart; add --species, or leave it out")
     expected = load_gold(gold)
     found = comparable_predictions(expected, load_predicted(predicted))
+    related = _score_relations(expected, found)
+    if found.is_relation_table:
+        if not expected.relations:
+            raise UsageError(f"{expected.name}: no relations to score against; give a corpus that has them")
+        if errors or species is not None or retired_ids is not None:
+            raise UsageError("--errors, --species and --retired-ids are for mentions; leave them out")
+        return related
     types = sorted({mention.type for mention in expected.mentions})
     expected, found = without_family_links(expected, found)
     if retired_ids is not None:
@@ -87,7 +98,14 @@ def evaluate(
             raise UsageError(f"{expected.name}: no gene of species {species}; check --species and --genes")
     if errors:
         return list_mistakes(expected, found)
-    return {entity_type: _score_type(expected, found, entity_type) for entity_type in types}
+    return {entity_type: _score_type(expected, found, entity_type) for entity_type in types} | related
+
+
+def _score_relations(gold: Side, predicted: Side) -> Scores:
+    if not (gold.relations and (predicted.relations or predicted.is_relation_table)):
+        return {}
+    found = (each for each in predicted.relations if each[0] in gold.texts)
+    return {relations.TYPE: relations.score_relations(gold.relations, found)}
 
 
 def _score_type(gold: Side, predicted: Side, entity_type: str) -> dict[str, dict[str, int | float]]:

@@ -11,6 +11,7 @@ import pyarrow as pa
 from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.evaluation.gene_list import read_gene_list
 from jlink_fast.evaluation.mentions import Mention, mentions_of_documents, mentions_of_table
+from jlink_fast.evaluation.relations import COLUMNS, Related, relations_of_documents, relations_of_table
 from jlink_fast.formats.common.encoding import BUFFER_BYTES
 from jlink_fast.formats.common.files import StrPath, display_name, is_stream, open_input
 from jlink_fast.formats.common.identifiers import to_curie
@@ -31,10 +32,16 @@ class Side(NamedTuple):
     taxa: dict[str, int]  # the species that this side itself gives to gene ids
     usual_taxon: int | None = None  # the species of its remaining gene ids
     is_gene_list: bool = False
+    relations: frozenset[Related] = frozenset()
+    is_relation_table: bool = False
 
     @property
     def doc_ids(self) -> set[str]:
-        return self.texts.keys() | {mention.doc_id for mention in self.mentions}
+        return (
+            self.texts.keys()
+            | {mention.doc_id for mention in self.mentions}
+            | {each[0] for each in self.relations}
+        )
 
 
 def load_gold(gold: Gold) -> Side:
@@ -61,6 +68,8 @@ def load_predicted(predicted: Predicted) -> Side:
             content = _content(path)
     if not isinstance(predicted, pa.Table):
         return _of_documents(list(predicted), name, content)
+    if set(COLUMNS) <= set(predicted.column_names):
+        return Side(name, [], {}, {}, relations=relations_of_table(predicted), is_relation_table=True)
     mentions = mentions_of_table(predicted, name)
     taxa = predicted["taxon_id"].to_pylist() if "taxon_id" in predicted.column_names else []
     stated = zip(mentions, taxa, strict=False)
@@ -78,4 +87,5 @@ def _of_documents(documents: list[AnnotatedDocument], name: str, content: bytes 
     taxa = {to_curie(gene.decode(), "Gene"): int(taxon) for gene, taxon in _TAXON_NOTE.findall(content)}
     texts = {document.doc_id: document.text for document in documents}
     # GNormPlus notes the species of every gene but the human ones.
-    return Side(name, mentions_of_documents(documents), texts, taxa, HUMAN if taxa else None)
+    mentions, relations = mentions_of_documents(documents), relations_of_documents(documents)
+    return Side(name, mentions, texts, taxa, HUMAN if taxa else None, relations=relations)

@@ -8,11 +8,11 @@ from jlink_fast.formats.report.writer import ReportWriter
 from jlink_fast.formats.saving import Batches, paired
 
 
-def show(mentions: Batches, documents: Any) -> "_View":
+def show(mentions: Batches, documents: Any, relations: Batches | None = None) -> "_View":
     """The HTML report, which a notebook displays when it is a cell's last value.
 
     `documents` are those that were annotated: a string, a list or column of strings, (id, text) pairs, a
-    table with `doc_id` and `text`, or the batches of `read`.
+    table with `doc_id` and `text`, or the batches of `read`. Their `relations` are listed, if given.
 
     >>> texts = ["Aspirin eased her migraine."]
     >>> jlink_fast.show(jlink_fast.load().annotate(texts), texts)
@@ -20,7 +20,7 @@ def show(mentions: Batches, documents: Any) -> "_View":
     """
     page = io.BytesIO()
     with ReportWriter(page) as writer:
-        writer.write(*paired(mentions, documents))
+        writer.write(*paired(mentions, documents, relations))
     return _View(page.getvalue().decode())
 
 

@@ -11,6 +11,7 @@ from jlink_fast import schema
 from jlink_fast.errors import UsageError
 from jlink_fast.formats.common.document import BATCH_DOCUMENTS
 from jlink_fast.formats.common.files import StrPath
+from jlink_fast.formats.common.related import with_relations
 from jlink_fast.formats.documents.frames import Chooser, is_table, tables_of
 from jlink_fast.formats.documents.in_memory import batches_of
 from jlink_fast.formats.outputs import choose_writer, open_table_writer, open_writer
@@ -24,13 +25,15 @@ def write(
     *,
     format: str | None = None,
     documents: Any = None,
+    relations: Batches | None = None,
 ) -> None:
     """Writes mentions, or any other table or DataFrame, to a file or to standard output.
 
     `format` is "parquet", "jsonl", "tsv", "csv", "xlsx", "pubtator", "bioc.xml", "bioc.json" or "html";
     without it, the file's ending decides. The first five hold any table, and of mentions the ten columns
     and those that `load` added. The last four hold mentions with their texts, so they need the `documents`
-    that were annotated, in any form that `pipe` takes, and are put together in memory.
+    that were annotated, in any form that `pipe` takes, and are put together in memory. They hold those
+    documents' `relations` too, if these are given.
 
     >>> from pathlib import Path
     >>> documents = [("d1", "He has asthma.")]
@@ -43,8 +46,10 @@ def write(
         raise UsageError("this format holds the texts; pass documents=jlink_fast.read(...)")
     if needs_documents:
         with open_writer(out, format) as writer:
-            writer.write(*paired(mentions, documents))
+            writer.write(*paired(mentions, documents, relations))
         return
+    if relations is not None:
+        raise UsageError("a table holds either mentions or relations; write each to a file of its own")
     tables = _tables(mentions, _wanted)
     first = next(tables, schema.MENTIONS.empty_table())
     if _are_mentions(first.column_names):
@@ -68,10 +73,13 @@ def _wanted(headings: list[str]) -> list[str]:
     return schema.mentions_with(dict.fromkeys(headings)).names if _are_mentions(headings) else headings
 
 
-def paired(mentions: Batches, documents: Any) -> tuple[pa.Table, pa.Table, np.ndarray]:
+def paired(
+    mentions: Batches, documents: Any, relations: Batches | None = None
+) -> tuple[pa.Table, pa.Table, np.ndarray]:
     """The documents, the mentions and each mention's document, as a `Writer` takes them."""
-    tables = [schema.MENTIONS.empty_table(), *_tables(mentions, _wanted)]
-    all_mentions = pa.concat_tables(_cast(table, schema.MENTIONS) for table in tables)
+    tables = list(_tables(mentions, _wanted))
+    columns = schema.mentions_with(tables[0].column_names if tables else ())
+    all_mentions = pa.concat_tables([columns.empty_table(), *(_cast(table, columns) for table in tables)])
     batches = [schema.DOCUMENTS.empty_table(), *map(pa.table, batches_of(documents))]
     all_documents = pa.concat_tables(batches, promote_options="permissive")  # some may have passages
     rows, texts = _document_rows(all_documents, all_mentions), all_documents["text"].to_pylist()
@@ -81,6 +89,10 @@ def paired(mentions: Batches, documents: Any) -> tuple[pa.Table, pa.Table, np.nd
             raise UsageError(
                 f"document {doc_id} does not have {text!r} at {start}; pass the documents that were annotated"
             )
+    if relations is not None:
+        given = (_cast(table, schema.RELATIONS) for table in _tables(relations, list))
+        related = pa.concat_tables([schema.RELATIONS.empty_table(), *given])
+        all_documents = with_relations(all_documents, related, _document_rows(all_documents, related))
     return all_documents, all_mentions, rows
 
 

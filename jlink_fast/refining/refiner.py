@@ -1,14 +1,15 @@
 """From every row that the engines found to the rows and columns that were asked for."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast.model.engine import Engine
+from jlink_fast.model.store import Model
 from jlink_fast.refining.corrections import CORRECTION, Corrector
 from jlink_fast.refining.genes import HumanGenes, variant_genes
 from jlink_fast.refining.places import Sentences, sections_of
@@ -25,7 +26,7 @@ class Filter:
     """Which rows are wanted. Without `concept_ids`, any concept will do, and so will an unlinked row."""
 
     def __init__(self, types: Sequence[str], min_score: float, concept_ids: pa.Array | None) -> None:
-        self.types, self._min_score = list(types), min_score
+        self.types, self.min_score = list(types), min_score
         self._concepts = None if concept_ids is None else build_table(phrase_keys(concept_ids))
 
     def has_concept(self, rows: pa.Table) -> np.ndarray:
@@ -35,7 +36,7 @@ class Filter:
 
     def keeps(self, rows: pa.Table) -> np.ndarray:
         has_type = np.array(pc.is_in(rows["type"], pa.array(self.types, pa.string())), np.bool_)
-        return has_type & (rows["score"].to_numpy() >= self._min_score) & self.has_concept(rows)
+        return has_type & (rows["score"].to_numpy() >= self.min_score) & self.has_concept(rows)
 
 
 class Wishes(NamedTuple):
@@ -48,8 +49,8 @@ class Wishes(NamedTuple):
 class Refiner:
     """It sees the rows of all types and scores, so that a filter never changes a row that it keeps."""
 
-    def __init__(self, part: Part, kinds: dict[str, str], wishes: Wishes) -> None:
-        self._part, self._wishes = part, wishes
+    def __init__(self, model: Model, part: Part, kinds: dict[str, str], wishes: Wishes) -> None:
+        self._model, self._part, self._wishes = model, part, wishes
         self._gene_types, self._variant_types = (
             [name for name, own in kinds.items() if own == kind] for kind in (GENE, VARIANT)
         )
@@ -59,7 +60,16 @@ class Refiner:
         assert isinstance(self._part.engine, Engine)
         return HumanGenes(self._part.engine)
 
-    def refine(self, batch: Batch, keeps_blocked: bool = False) -> np.ndarray | None:
+    @cached_property
+    def _negation_columns(self) -> Callable[[Batch], dict[str, Any]]:
+        from jlink_fast.relations.negation import negation_columns
+        from jlink_fast.relations.stored import read_cues
+
+        return partial(negation_columns, cues=read_cues(self._model))
+
+    def refine(
+        self, batch: Batch, keeps_blocked: bool = False, relate: Callable[[Batch], pa.Table] | None = None
+    ) -> np.ndarray | None:
         """Leaves the wanted rows and columns in the batch. Blocked rows may stay too, with a score of 0.
 
         Returns the bytes at which sentences start, if the rows number them.
@@ -68,7 +78,10 @@ class Refiner:
         blocked = None
         if corrector:
             batch.mentions, blocked = corrector.correct_batch(batch, self._part)
+        batch.relations = relate(batch) if relate else None
         rows, columns = batch.mentions, {}
+        if "negated" in names or "negation_cue" in names:
+            rows = with_columns(rows, self._negation_columns(batch))
         if not _NEED_SENTENCES.isdisjoint(names):
             sentences = Sentences(batch)
         if "variant_gene_id" in names:

@@ -47,6 +47,7 @@ class Batch:
     """`data` and `offsets` are the bytes of the documents' texts, as they were given."""
 
     mentions: pa.Table  # the rows that the stages have found so far, with their tokens and bytes
+    relations: pa.Table | None = None  # if they were asked for
 
     def __init__(self, documents: pa.RecordBatch, reader: "Reader", memory: Memory) -> None:
         self.documents = documents

@@ -38,7 +38,7 @@ def train(
     encoding: str | None = None,
     progress: Progress | None = None,
 ) -> Model:
-    """Learns a model from annotated corpora; `save(folder)` stores it.
+    """Learns a model from annotated corpora; `save(folder)` stores it. It learns their relations too.
 
     `vocab` gives each type to learn its vocabulary file, or several; "HGVS" makes it a type of variants.
     `start` is a model's folder, or "default", to train on from. Its types learn the corpora's corrections,
@@ -74,18 +74,24 @@ def train(
     read = read_corpora(listed(corpora, "corpus"), vocabularies, rename or {}, annotates or {}, weights or {})
     held_out = None if dev is None else read_corpora([dev], vocabularies, rename or {}, {}, {})[0]
     if start is not None:
-        return train_on(
+        model = train_on(
             model, read, vocabularies, held_out, int(seed), settings, progress or (lambda *_: None)
         )
-    return build_model(
-        read,
-        vocabularies,
-        knowledge=known,
-        dev=held_out,
-        seed=int(seed),
-        settings=settings,
-        progress=progress,
-    )
+    else:
+        model = build_model(
+            read,
+            vocabularies,
+            knowledge=known,
+            dev=held_out,
+            seed=int(seed),
+            settings=settings,
+            progress=progress,
+        )
+    if related := [each for each in read if any(document.relations for document in each.documents)]:
+        from jlink_fast.training.relations.teaching import learn_relations
+
+        model = learn_relations(model, related, int(seed), dev=held_out)
+    return model
 
 
 def _read_knowledge(files: Mapping[str, Paths], vocabularies: dict[str, Vocabulary]) -> pa.Table:

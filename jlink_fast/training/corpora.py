@@ -68,10 +68,26 @@ def read_corpora(
         ids = tuple(to_curie(each, "Gene" if name in genes else name) for each in annotation.concept_ids)
         return annotation._replace(type=name, concept_ids=() if is_family else ids)
 
+    def with_our_names(document: AnnotatedDocument) -> AnnotatedDocument:
+        annotations = tuple(map(renamed, document.annotations))
+        ids = {
+            old: new
+            for given, own in zip(document.annotations, annotations, strict=True)
+            for old, new in zip(given.concept_ids, own.concept_ids, strict=False)
+        }
+        relations = tuple(
+            each._replace(
+                subject_id=ids.get(each.subject_id, each.subject_id),
+                object_id=ids.get(each.object_id, each.object_id),
+            )
+            for each in document.relations
+        )
+        return document._replace(annotations=annotations, relations=relations)
+
     return [
         Corpus(
             Path(path).name,
-            [each._replace(annotations=tuple(map(renamed, each.annotations))) for each in read_corpus(path)],
+            list(map(with_our_names, read_corpus(path))),
             stated.get(Path(path).resolve()),
             float(weight_of.get(Path(path).resolve(), 1)),
         )

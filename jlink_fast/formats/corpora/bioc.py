@@ -18,6 +18,7 @@ from jlink_fast.formats.common.json_objects import Placed, read_objects
 from jlink_fast.formats.common.sections import ABSTRACT, TITLE, section_of_passage
 from jlink_fast.formats.common.xml_records import XmlRecords, name_of
 from jlink_fast.formats.corpora.misplaced import report_misplaced
+from jlink_fast.formats.corpora.relations import resolve_relations
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ _COLLECTION_NOTES = ("source", "date", "key", "infon", "version")
 _TITLE_TYPES = ("title", "front")
 # Corpora use different names for this infon. They are in the form that `heading_key` gives.
 _CONCEPT_KEYS = ("identifier", "conceptid", "mesh", "ncbigene", "ncbigeneidentifier", "omim", "cui")
+_ROLE_KEYS = (("entity1", "entity2"), ("role1", "role2"), ("chemical", "disease"))
 _NUMBER = re.compile("[0-9]{1,10}")
 _MOST_OVERLAP = 32  # as comes from spelling out a few Greek letters after the offsets were counted
 _REMEDY = "mend or remove the document"
@@ -81,9 +83,10 @@ def parse_corpus(stream: io.BufferedReader, name: str) -> list[AnnotatedDocument
                 annotations.append(annotation)
                 misplaced += [] if is_as_written else [place]
                 has_ids = has_ids or not infons.keys().isdisjoint(_CONCEPT_KEYS)
+            relations = resolve_relations(_listed_relations(node), annotations)
         except _FaultError as fault:
             raise JLinkError(f"{place}: {fault}") from None
-        corpus.append(AnnotatedDocument(document.doc_id, text, tuple(annotations)))
+        corpus.append(AnnotatedDocument(document.doc_id, text, tuple(annotations), relations))
     if not corpus:
         raise JLinkError(f"{name}: the collection is empty; give a corpus with at least one document")
     report_misplaced(misplaced, corpus, "from the start of the document")
@@ -112,7 +115,7 @@ def _node_of(element: Any) -> _Node:
             node["infons"][child.get("key", "")] = child.text
         elif name in ("id", "offset", "text"):
             node[name] = "".join(child.itertext())
-        elif name in ("passage", "sentence", "annotation", "location"):
+        elif name in ("passage", "sentence", "annotation", "location", "relation"):
             node.setdefault(f"{name}s", []).append(_node_of(child))
     if name_of(element) == "document":
         node.setdefault("passages", [])
@@ -209,6 +212,20 @@ def _annotation_nodes(document: _Node, shifts: dict[int, int]) -> Iterator[tuple
             shift = shifts.get(_number(node, "offset"), 0) if shifts and node.get("text") else None
             yield from ((each, shift) for each in _children(node, "annotations"))
     yield from ((each, None) for each in _children(document, "annotations"))
+
+
+def _listed_relations(document: _Node) -> Iterator[tuple[str, str, str]]:
+    """Those that name their concepts in infons, as BioRED, BC5CDR and PubTator3 do."""
+    for holder in (document, *_children(document, "passages")):
+        for node in _children(holder, "relations"):
+            infons = _infons(node)
+            for key, role in (node.get("infons") or {}).items():
+                if isinstance(role, dict):
+                    infons[heading_key(key)] = _scalar(role.get("identifier"))
+            for one, other in _ROLE_KEYS:
+                if infons.get(one) and infons.get(other):
+                    yield infons[one], infons.get("type") or infons.get("relation", ""), infons[other]
+                    break
 
 
 def _annotation(

@@ -11,6 +11,7 @@ from jlink_fast.formats.common.document import Document
 from jlink_fast.formats.common.files import filled_lines
 from jlink_fast.formats.common.identifiers import parse_concept_ids
 from jlink_fast.formats.corpora.misplaced import report_misplaced
+from jlink_fast.formats.corpora.relations import resolve_relations
 
 _TEXT_LINE = re.compile(r"\s*+([^|\t]++)\|([ta])\|(.*)", re.DOTALL)
 _OFFSET = re.compile(r"\d{1,10}")
@@ -31,16 +32,22 @@ def parse_corpus(stream: BinaryIO, name: str) -> list[AnnotatedDocument]:
     corpus = []
     misplaced = []
     for doc_id, text, _, rows in _records(stream, name):
-        annotations = []
+        annotations, listed, subjects = [], [], []
         for number, row in rows:
             columns = [column.strip() for column in row.rstrip().split("\t")]
-            if _is_relation(columns):
+            if len(columns) == 4 and columns[3].startswith("Subject:"):  # a direction, in BioCreative VIII
+                subject = columns[3].removeprefix("Subject:")
+                subjects.append((subject, columns[2] if subject == columns[1] else columns[1]))
+                continue
+            if len(columns) in (4, 5) and columns[1][:1].isalpha():
+                listed.append((columns[2], columns[1], columns[3]))
                 continue
             annotation = _annotation(columns, len(text), f"{name}, line {number}")
             if text[annotation.start_char : annotation.end_char].split() != columns[3].split():
                 misplaced.append(f"{name}, line {number}")
             annotations.append(annotation)
-        corpus.append(AnnotatedDocument(doc_id, text, tuple(annotations)))
+        relations = resolve_relations(listed, annotations, subjects)
+        corpus.append(AnnotatedDocument(doc_id, text, tuple(annotations), relations))
     report_misplaced(misplaced, corpus, "from 0 over title, one space, abstract")
     return corpus
 
@@ -78,12 +85,6 @@ def _records(stream: BinaryIO, name: str) -> Iterator[_Record]:
     if record is None:
         raise JLinkError(f"{name}: the file is empty; give a PubTator file with at least one document")
     yield record
-
-
-def _is_relation(columns: list[str]) -> bool:
-    """BioCreative VIII adds rows that give a relation's direction: two concepts, and which is the subject."""
-    is_direction = len(columns) == 4 and columns[3].startswith("Subject:")
-    return is_direction or (len(columns) in (4, 5) and columns[1][:1].isalpha())
 
 
 def _annotation(columns: list[str], text_length: int, place: str) -> Annotation:

@@ -8,7 +8,7 @@ from jlink_fast.formats.common.files import StrPath, display_name, open_input
 
 
 def read_corpus(path: StrPath) -> list[AnnotatedDocument]:
-    """A PubTator or BioC file's documents with their annotations, ids as CURIEs. Relations are left out."""
+    """A PubTator or BioC file's documents with their annotations and relations, ids as CURIEs."""
     with open_input(path) as stream:
         return parse_corpus(stream, display_name(path))
 

@@ -8,15 +8,22 @@ from itertools import pairwise
 from jlink_fast.formats.common.document import Document
 from jlink_fast.formats.report.concepts import Concept, ConceptTable
 from jlink_fast.formats.report.markup import external_link, text_to_html
-from jlink_fast.formats.writers.spans import Span
+from jlink_fast.formats.report.relations import anchor_of, relations_html
+from jlink_fast.formats.writers.spans import Related, Span
 
 _PARAGRAPH_END = re.compile(r"\n\s*\n")
 
 
 def article_html(
-    document: Document, text: str, spans: list[Span], sections: dict[int, str | None], concepts: ConceptTable
+    document: Document,
+    text: str,
+    spans: list[Span],
+    relations: list[Related],
+    sections: dict[int, str | None],
+    concepts: ConceptTable,
+    article: int,
 ) -> str:
-    """`sections` has the start of each passage, if the document's format tells them."""
+    """`sections` has the start of each passage, if the format tells them. `article` is its number."""
     for span in spans:
         concepts.note_mention(span, text[span.start : span.end])
     numbers = sorted({concepts.number(span.type, link) for span in spans for link in span.links})
@@ -28,16 +35,20 @@ def article_html(
     if not text[title_end : min(openings, default=len(text))].isspace() or not openings:
         openings.setdefault(title_end, "<p>")
     title, paragraphs = list[str](), list[list[str]]()
-    for start, end, covering in _stretches(spans, {0, title_end, len(text), *openings}):
+    starts, ends = {each.start_char for each in relations}, {each.end_char for each in relations}
+    for start, end, covering in _stretches(spans, {0, title_end, len(text), *openings, *starts, *ends}):
         if start in openings:
             paragraphs.append([openings[start]])
         html = text_to_html(text[start:end])
         html = _mark(html, start, end, covering, concepts) if covering else html
+        html = f'<span id="{anchor_of(article, start)}" tabindex="-1"></span>' * (start in starts) + html
+        html += f'<span id="{anchor_of(article, end)}e"></span>' * (end in ends)
         (paragraphs[-1] if paragraphs else title).append(html)
     return (
         f'<article data-concepts="{" ".join(map(str, numbers))}"><header>{_source(document)}</header>'
         + (f"<h2>{''.join(title)}</h2>" if title else "")
         + "".join(f"{''.join(paragraph)}</p>" for paragraph in paragraphs)
+        + relations_html(article, relations)
         + "</article>\n"
     )
 
@@ -82,7 +93,8 @@ def _mark(html: str, start: int, end: int, covering: list[Span], concepts: Conce
         for span, link in links
     )
     ending = ", ".join(span.type for span in covering if span.end == end)
+    negated = " negated" if any(link.negated for _, link in links) else ""
     return (
-        f'<mark class="{concepts.style(covering[-1].type)}" data-type="{text_to_html(ending)}" '
+        f'<mark class="{concepts.style(covering[-1].type)}{negated}" data-type="{text_to_html(ending)}" '
         f'data-links="{json.dumps(scores, separators=(",", ":"))}" title="{text_to_html(hint)}">{html}</mark>'
     )

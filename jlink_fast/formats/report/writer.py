@@ -27,11 +27,13 @@ _SCRIPTS = (
     "search.js",
     "card.js",
     "keyboard.js",
+    "relations.js",
 )  # joined into one, so they share their names
 
 
 class ReportWriter(Writer):
     needs_text = True
+    shown_columns = ("negated",)
 
     def __init__(self, stream: BinaryIO) -> None:
         super().__init__(stream)
@@ -43,9 +45,10 @@ class ReportWriter(Writer):
     def write(self, documents: pa.RecordBatch, mentions: pa.Table, document_rows: np.ndarray) -> None:
         has_passages = schema.PASSAGES.name in documents.column_names
         passages = documents[schema.PASSAGES.name].to_pylist() if has_passages else [None] * len(documents)
-        for each, own in zip(with_spans(documents, mentions, document_rows), passages, strict=True):
+        annotated = zip(with_spans(documents, mentions, document_rows), passages, strict=True)
+        for number, (each, own) in enumerate(annotated, self._document_count):
             sections = {passage["start_char"]: passage["section"] for passage in own or ()}
-            self._articles.write(article_html(*each, sections, self._concepts).encode())
+            self._articles.write(article_html(*each, sections, self._concepts, number).encode())
         if self._document_count <= _MANY_DOCUMENTS < self._document_count + len(documents):
             logger.warning(
                 "a report of over %d documents opens slowly; a table suits so many", _MANY_DOCUMENTS

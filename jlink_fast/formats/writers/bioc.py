@@ -11,7 +11,7 @@ import pyarrow as pa
 from lxml import etree
 
 from jlink_fast.formats.common.document import Document
-from jlink_fast.formats.writers.spans import Span, with_spans
+from jlink_fast.formats.writers.spans import Related, Span, with_spans
 from jlink_fast.formats.writers.writer import Writer
 
 # XML cannot hold these, even escaped. Replacing each with one space preserves the offsets.
@@ -70,6 +70,8 @@ class BiocXmlWriter(_BiocWriter):
                 element = _add_infons(_add(parent, "annotation", id=annotation["id"]), annotation)
                 _add(element, "location", **{key: str(n) for key, n in annotation["locations"][0].items()})
                 _add(element, "text", annotation["text"])
+        for relation in document["relations"]:
+            _add_infons(_add(root, "relation", id=relation["id"]), relation)
         return etree.tostring(root, encoding="utf-8", pretty_print=True)
 
 
@@ -85,7 +87,7 @@ def _add_infons(element: Any, node: dict[str, Any]) -> Any:
     return element
 
 
-def _document(document: Document, text: str, spans: list[Span]) -> dict[str, Any]:
+def _document(document: Document, text: str, spans: list[Span], relations: list[Related]) -> dict[str, Any]:
     numbers = count(1)
     passages = [
         {
@@ -99,7 +101,21 @@ def _document(document: Document, text: str, spans: list[Span]) -> dict[str, Any
         for kind, start, end in _passages(text, document.title_end, spans)
     ]
     infons = {} if document.version is None else {"pmid_version": str(document.version)}
-    return {"id": document.doc_id, "infons": infons, "passages": passages, "annotations": [], "relations": []}
+    related = [_relation(number, each) for number, each in enumerate(relations, 1)]
+    return {
+        "id": document.doc_id,
+        "infons": infons,
+        "passages": passages,
+        "annotations": [],
+        "relations": related,
+    }
+
+
+def _relation(number: int, related: Related) -> dict[str, Any]:
+    """As BioRED has them: between concepts, which the infons name, and not between annotations."""
+    subject, other = related.pubtator_ids
+    infons = {"type": related.relation, "entity1": subject, "entity2": other, "score": f"{related.score:.4f}"}
+    return {"id": f"R{number}", "infons": infons, "nodes": []}
 
 
 def _passages(text: str, title_end: int | None, spans: list[Span]) -> list[tuple[str, int, int]]:

@@ -84,7 +84,7 @@ def mentions_of_cells(cells: pa.Table, is_escaped: bool = True) -> pa.Table:
     filled = pc.binary_join_element_wise(*cells.columns, "")
     cells = cells.filter(pc.not_equal(pc.utf8_trim_whitespace(filled), ""))
     columns = {}
-    for field in schema.MENTIONS:
+    for field in (*schema.MENTIONS, *map(schema.RELATIONS.field, ("subject_id", "relation", "object_id"))):
         if cells.column_names.count(key := heading_key(field.name)) == 1:
             values = cells[key] if field.name == "text" else pc.utf8_trim_whitespace(cells[key])
             if pa.types.is_integer(field.type):  # pandas writes a column with a gap as 9606.0

@@ -14,6 +14,7 @@ class Writer(ABC):
 
     # Whether the output holds the documents' texts.
     needs_text: ClassVar[bool] = False
+    shown_columns: ClassVar[tuple[str, ...]] = ()  # those beyond the ten that it shows in the texts
     is_binary: ClassVar[bool] = False
 
     def __init__(self, stream: BinaryIO) -> None:

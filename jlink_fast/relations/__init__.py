@@ -1,0 +1,1 @@
+"""What a text says of its mentions: which are absent, and how the others are related."""

@@ -1,0 +1,1 @@
+"""From corpora with relations to the weights of relations."""
