@@ -19,12 +19,13 @@ from jlink_fast.formats.corpora.reading import read_corpus
 from jlink_fast.model.compiled import read_vocabulary_of
 from jlink_fast.model.store import Model, read_model
 from recipes import corpora, more_corpora
+from recipes.broad_text import read_broad_text
 from recipes.default_model import add_source_options, read_vocabularies, train_default_model
 from recipes.mixture import read_mixture
 from recipes.unlabelled import read_recent, read_unlabelled, share_of
 
 _BINS = 10
-_LEARNED_SHARES = 4
+LEARNED_SHARES = 4
 # MeSH's enzymes, proteins, nucleic acids, biological factors and uses, which are genes or no mentions to us.
 _NO_SUBSTANCES = "D08", "D12.776", "D12.644", "D13.444", "D23", "D27"
 _SUBSTITUTION = re.compile(r"HGVS:(p\.\D\d+\D|c\..+>.+)")
@@ -67,10 +68,9 @@ def main() -> None:
 
 def build_without(pmids: set[str], options: argparse.Namespace) -> Model:
     vocabularies, knowledge = read_vocabularies(options.data, options.downloads, options.vocabularies)
-    unlabelled = read_unlabelled(
-        options.downloads, pmids | corpora.held_out_pmids(options.data), _LEARNED_SHARES
-    )
-    return train_default_model(read_mixture(options.data, pmids), vocabularies, knowledge, unlabelled)
+    inputs = options.data, options.downloads, pmids | corpora.held_out_pmids(options.data)
+    texts = read_unlabelled(*inputs, LEARNED_SHARES), read_broad_text(*inputs)
+    return train_default_model(read_mixture(options.data, pmids), vocabularies, knowledge, *texts)
 
 
 def with_our_labels(document: AnnotatedDocument) -> AnnotatedDocument:
@@ -134,7 +134,7 @@ def report_substitutions(gold: Sequence[AnnotatedDocument], model: Model) -> Non
 
 def report_ordinary_text(model: Model, downloads: Path) -> None:
     annotator = Annotator(model, model.info()["types"])
-    fresh = [own for pmid, own in read_recent(downloads).items() if share_of(pmid) >= _LEARNED_SHARES]
+    fresh = [own for pmid, own in read_recent(downloads).items() if share_of(pmid) >= LEARNED_SHARES]
     indexed, texts = (
         Counter(heading for each in fresh for heading in each.headings),
         [each.text for each in fresh],

@@ -1,7 +1,7 @@
 """`link` on messy names: corrupted names of the vocabularies, unseen mentions of the corpora, and nonsense.
 
-The names are dealt into two halves by their concept. `--fit` prints the constants of
-`jlink_fast/linking/constants.py` from one half; the tables are of the other.
+The names are dealt into two halves by their concept. `--fit` prints the linking weights of
+`jlink_fast/default-rules.toml` from one half; the tables are of the other.
 """
 
 import random
@@ -239,13 +239,19 @@ def main() -> None:
     parser = option_parser(__doc__)
     parser.add_argument("--model", type=Path, help="default: the default model")
     parser.add_argument("--downloads", type=Path, default=DOWNLOADS, help="where packages are kept")
-    parser.add_argument("--fit", action="store_true", help="print the constants instead of the tables")
+    parser.add_argument("--fit", action="store_true", help="print the weights instead of the tables")
     options, rng = parser.parse_args(), random.Random(0)
     mentions, model = corpus_mentions(read_model(options.model), options.data)
     cases = [*corrupted_names(model, rng), *mentions, *nonsense(options.data, options.downloads, rng)]
     cases = [case for case in cases if in_fitted_half(min(case.concepts, default=case.name)) == options.fit]
     if options.fit:
-        print(*(f'    "{name}": {weight},' for name, weight in fit(model, cases).items()), sep="\n")
+        print(
+            *(
+                f'    {{ feature = "{name}", weight = {weight} }},'
+                for name, weight in fit(model, cases).items()
+            ),
+            sep="\n",
+        )
     else:
         report(Annotator(model, TYPES), cases)
 

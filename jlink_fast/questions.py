@@ -40,7 +40,8 @@ def link(
         for number, part in enumerate(parts):
             wanted = np.flatnonzero(np.isin(part.types.to_pylist(), types))
             evidence = gather_evidence(part.engine, names["text"][first:end], wanted, taxon, read_xrefs)
-            links = score_links(evidence, is_type_given=len(types) == 1)
+            weights = dict(part.engine.grounds.rules.linking.weights)
+            links = score_links(evidence, weights, is_type_given=len(types) == 1)
             columns = {"position": links["name"] + first, "option": len(parts) * links["option"] + number}
             tables.append(
                 pa.table(

@@ -51,6 +51,10 @@ class Words(NamedTuple):
     species: tuple[SpeciesWords, ...]
     species_in_capitals: _WordList  # other species words are acronyms when written so: "CATS"
     bystander_branches: _WordList  # of the species' tree, as the vocabulary spells them
+    generic: _WordList  # stems that add nothing to the name of a plain type, as "disease" does
+    # Abbreviations whose full stop ends no sentence, and those whose stop does so only before a capital.
+    never_last: _WordList
+    seldom_last: _WordList
     cell_words: _WordList  # stems that stand beside the name of a cell line
     inline_tags: _WordList  # markup that may stand inside a name, as "sub" does
 
@@ -81,6 +85,8 @@ class Thresholds(NamedTuple):
     min_documents_to_mine: _Count  # a rarer corpus mention teaches no swap
     min_swap_concepts: Annotated[int, Range(1, 10**6)]  # that must attest a swap
     min_swap_uses: _Count  # longer names that must hold a word before a one-word name is swapped for it
+    # Of the pairs of names that differ by a swap, the share that must be of one concept.
+    min_swap_agreement: _Probability
     max_swaps: Annotated[int, Range(0, 1000)]  # for one stem and type
     max_genes_of_a_telling_word: _Count
     species_smoothing: Annotated[float, Range(0.001, 10**6)]  # in documents, for the naive Bayes vote
@@ -98,6 +104,7 @@ class Thresholds(NamedTuple):
     # An undefined short form of up to so many letters is not linked to a concept that a smaller share of its
     # definitions mean, unless the document names that concept in other words.
     max_ambiguous_letters: _Count
+    min_definitions_of_a_rare_sense: _Count  # 0 for no such rule
     min_share_of_definitions: _Probability
     min_indexed_against_an_anecdote: _Count  # abstracts with the name, none of them indexed under its concept
     list_discount: _Probability  # the share of its probability that a span keeps beside its whole list
@@ -113,10 +120,20 @@ class Methods(NamedTuple):
     """Steps that the J-Link paper lacks."""
 
     definitions_win: bool  # a defined short form takes its long form's row, or has none
+    links_say_no_more: bool  # a similar name with a word that the span lacks gives no candidate
     number_agrees: bool  # a plural is not linked to a singular name if the vocabulary has the plural too
     # Genes of these taxa are candidates everywhere, and others only where their species is named. If the
     # model has no such gene, all its taxa count as usual.
     usual_taxa: tuple[Annotated[int, Range(1, 2**31 - 1)], ...]
+
+
+class LinkWeight(NamedTuple):
+    feature: str  # of `linking.scoring`
+    weight: Annotated[float, Range(-100, 100)]
+
+
+class Linking(NamedTuple):
+    weights: tuple[LinkWeight, ...]
 
 
 class Rules(NamedTuple):
@@ -124,6 +141,7 @@ class Rules(NamedTuple):
     methods: Methods
     thresholds: Thresholds
     words: Words
+    linking: Linking
 
 
 class UnsoundRuleError(ValueError):

@@ -2,7 +2,8 @@
 
 import argparse
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow.parquet as pq
 
 from jlink_fast import schema
 from jlink_fast.cli.progress import ProgressDisplay
+from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.model.extension import VARIANT_GRAMMAR, Vocabulary
 from jlink_fast.model.settings import read_settings
 from jlink_fast.model.store import DEFAULT_FOLDER, Model, pack_model
@@ -19,18 +21,24 @@ from jlink_fast.training.recipe import build_model
 from jlink_fast.training.settings import RULES, Settings
 from jlink_fast.training.unlabelled import Unlabelled
 from recipes import vocabularies as sources
+from recipes.broad_text import BroadText, read_broad_text
 from recipes.corpora import held_out_pmids
 from recipes.families import with_family_ids
 from recipes.gene_symbols import with_symbols_as_genes
+from recipes.genera import with_genera
 from recipes.guessed_lines import guess_cell_lines
 from recipes.guidelines import with_our_guidelines
+from recipes.headings import IndexedText
 from recipes.idle_names import without_idle_names
-from recipes.implied_names import with_implied_names
+from recipes.implied_names import with_combinations, with_implied_names
 from recipes.mixture import read_mixture
+from recipes.other_senses import list_other_senses
 from recipes.relations import add_relations
 from recipes.retired import add_retired_ids, with_current_links
+from recipes.senses import with_usual_senses
 from recipes.unlabelled import read_unlabelled
 from recipes.viral_genes import guess_viral_genes
+from recipes.word_clusters import cluster_words
 
 DOWNLOADS = Path("build/sources")
 DEFAULT_TYPES = "Disease", "Chemical", "Gene"  # those of the first release, which programs expect
@@ -48,19 +56,22 @@ CREDITS = [
     "LINNAEUS: Gerner et al. 2010.",
     "The taxa of SpeAss: Luo et al. 2022.",
     "BioID: Arighi et al. 2017.",
+    "MedMentions: Mohan and Li 2019; CC0.",
     "Counts of words in PubMed, courtesy of the U.S. National Library of Medicine.",
 ]
 # A model of one corpus does best to follow that corpus. This one meets all of PubMed, so it is more wary.
 _THRESHOLDS = RULES.thresholds._replace(
     min_documents_of_a_synonym=3,
     min_documents_to_overrule=8,
+    min_swap_agreement=0.5,
     min_definitions_to_veto=5,
+    min_definitions_of_a_rare_sense=5,
     min_indexed_to_veto=20,
     min_linked_score=0.2,
     min_unlinked_score=0.35,
 )
 SETTINGS = Settings(
-    rules=RULES._replace(thresholds=_THRESHOLDS),
+    rules=RULES._replace(thresholds=_THRESHOLDS, methods=RULES.methods._replace(links_say_no_more=True)),
     learner="mira",
     folds=3,
     proposer_epochs=8,
@@ -116,6 +127,8 @@ def harmonised(
     corpora: Sequence[Corpus],
     vocabularies: Mapping[str, Vocabulary],
     unlabelled: Unlabelled,
+    broad: BroadText,
+    indexed: IndexedText,
 ) -> tuple[list[Corpus], dict[str, Vocabulary]]:
     """The corpora under our guidelines and with today's ids, and the vocabularies with retired ids."""
     documents, mesh = [document for corpus in corpora for document in corpus.documents], {}
@@ -128,12 +141,15 @@ def harmonised(
         if own.type == "Disease"
     )
     mesh["Disease"] = with_implied_names(mesh["Disease"], diseases)
-    mesh["Chemical"] = without_idle_names(mesh["Chemical"], corpora, unlabelled)
-    corpora = with_our_guidelines(corpora, mesh, unlabelled.english)
+    mesh["Chemical"] = without_idle_names(with_combinations(mesh["Chemical"]), corpora, unlabelled)
     for name, concepts in mesh.items():
         corpora = [
             each._replace(documents=with_current_links(each.documents, name, concepts)) for each in corpora
         ]
+        classes = _plurals(broad.chemicals, documents) if name == "Chemical" else ()
+        mesh[name], corpora = with_usual_senses(concepts, name, corpora, indexed, classes)
+    corpora = with_our_guidelines(corpora, mesh, unlabelled.english)
+    corpora = with_genera(corpora, vocabularies["Species"].concepts, unlabelled.english)
     genes = vocabularies["Gene"].concepts
     corpora = with_symbols_as_genes(with_family_ids(corpora, genes), genes, unlabelled.english)
     changed = {name: vocabularies[name]._replace(concepts=concepts) for name, concepts in mesh.items()}
@@ -143,14 +159,34 @@ def harmonised(
     }
 
 
+def _plurals(chemicals: Iterable[str], documents: Sequence[AnnotatedDocument]) -> set[str]:
+    """Of these and of the corpora's chemicals. They name classes, for which our MeSH lacks most terms."""
+    annotated = (
+        each.text[start:end]
+        for each in documents
+        for start, end, kind, _ in each.annotations
+        if kind == "Chemical"
+    )
+    return {text for text in (*chemicals, *annotated) if re.fullmatch(r"[\w -]+[^\Wsui]s", text)}
+
+
 def train_default_model(
     corpora: Sequence[Corpus],
     vocabularies: Mapping[str, Vocabulary],
     knowledge: pa.Table,
     unlabelled: Unlabelled,
+    broad: BroadText,
     settings: Settings = SETTINGS,
 ) -> Model:
-    corpora, vocabularies = harmonised(corpora, vocabularies, unlabelled)
+    indexed = IndexedText(unlabelled.counted)
+    corpora, vocabularies = harmonised(corpora, vocabularies, unlabelled, broad, indexed)
+    concepts = {name: vocabulary.concepts for name, vocabulary in vocabularies.items()}
+    texts = [each.text for each in (*unlabelled.counted, *unlabelled.uncounted)]
+    counts = (
+        list_other_senses(concepts, corpora, indexed, broad.other_things, broad.phrases),
+        cluster_words(texts),
+    )
+    unlabelled = unlabelled._replace(counts=pa.concat_tables(counts))
     with ProgressDisplay() as display:
         model = build_model(
             corpora,
@@ -186,8 +222,9 @@ def main() -> None:
     parser.add_argument("-o", dest="out", type=Path, default=DEFAULT_FOLDER)
     options = parser.parse_args()
     vocabularies, knowledge = read_vocabularies(options.data, options.downloads, options.vocabularies)
-    unlabelled = read_unlabelled(options.downloads, held_out_pmids(options.data))
-    model = train_default_model(read_mixture(options.data), vocabularies, knowledge, unlabelled)
+    inputs = options.data, options.downloads, held_out_pmids(options.data)
+    texts = read_unlabelled(*inputs), read_broad_text(*inputs)
+    model = train_default_model(read_mixture(options.data), vocabularies, knowledge, *texts)
     add_relations(model, options.data).save(options.out)
 
 

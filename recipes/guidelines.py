@@ -28,6 +28,8 @@ from jlink_fast.training.settings import RULES
 _SUBSTANCES = ("D01", "D02", "D03", "D04", "D06", "D08.211", "D09", "D10", "D12.125", "D13")
 _ANTIBODY_DRUGS = "D12.776.124.486.485.114.224."
 _DOUBTFUL = ("D05", "D08.8", "D12.644", "D12.776", "D13.444")
+# Classes of drugs, by their mechanism and by their use. In the singular, most of these are adjectives.
+_DRUG_CLASSES = ("D27.505.519.", "D27.505.954.", "D27.505.696.")
 _MIN_LETTERS, _MANY_DOCUMENTS = 5, 30
 
 
@@ -41,6 +43,10 @@ def with_our_guidelines(
     """
     index = build_index(vocabularies, dict.fromkeys(vocabularies, PLAIN), COUNTS.empty_table(), RULES)
     substances = list_substances(vocabularies["Chemical"])
+    trees = zip(
+        *vocabularies["Chemical"].select(["concept_id", "tree_numbers"]).to_pydict().values(), strict=True
+    )
+    classes = {concept for concept, own in trees if any(tree.startswith(_DRUG_CLASSES) for tree in own)}
     spelled = {_spaced(name) for name in list_names(vocabularies)["text"].to_pylist()}
     result = []
     for corpus in corpora:
@@ -54,6 +60,7 @@ def with_our_guidelines(
                 document,
                 [own for own in names.get(number, ()) if own.type in types],
                 substances,
+                classes,
                 doubted,
                 has_ids,
             )
@@ -125,6 +132,7 @@ def _completed(
     document: AnnotatedDocument,
     names: list[Annotation],
     substances: set[str],
+    classes: set[str],
     doubted: Collection[str],
     has_ids: bool,
 ) -> AnnotatedDocument:
@@ -148,7 +156,9 @@ def _completed(
                 or written.isupper()
                 or sum(map(str.isalpha, written)) < _MIN_LETTERS
             )
-            is_wanted = is_substance and not is_word
+            is_wanted = (is_substance and not is_word) or (
+                classes.issuperset(concepts) and written.endswith("s")
+            )
         if is_wanted and (len(concepts) == 1 or not has_ids):
             mentions = [each for each in mentions if each not in touched]
             mentions.append(name if has_ids else name._replace(concept_ids=()))

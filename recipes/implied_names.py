@@ -1,14 +1,16 @@
-"""General names that a vocabulary lists only with a modifier."""
+"""Names that a vocabulary lists only with more words."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import permutations
 
 import pyarrow as pa
 
-from recipes.more_names import name_key, with_names
+from recipes.more_names import headings, name_key, with_names
 
-_MIN_CONCEPTS = 2
+_MIN_CONCEPTS, _MAX_DRUGS = 2, 3
+_SALT = r"(?i)^(sodium|potassium) | (sodium|potassium|calcium|\w*hydr(ate|ochloride)|\w+ate)\b"
 
 
 def with_implied_names(vocabulary: pa.Table, annotated: Iterable[str]) -> pa.Table:
@@ -36,3 +38,16 @@ def with_implied_names(vocabulary: pa.Table, annotated: Iterable[str]) -> pa.Tab
         vocabulary,
         [(min(own), spellings[key]) for key, own in shared.items() if len(own) == 1 and key in wanted],
     )
+
+
+def with_combinations(chemicals: pa.Table) -> pa.Table:
+    """Papers write "abacavir/lamivudine" for MeSH's "abacavir, lamivudine drug combination"."""
+    pairs = []
+    for concept, name in headings(chemicals):
+        if found := re.fullmatch(r"(?i)(.+?)[ ,]+(?:drug )?combination", name):
+            drugs = [re.sub(_SALT, "", each) for each in re.split(r" ?- ?|, (?:and )?| and ", found[1])]
+            if 1 < len(drugs) <= _MAX_DRUGS and all(
+                re.fullmatch(r"[A-Za-z]{5,}(?: acid)?", each) for each in drugs
+            ):
+                pairs += [(concept, "/".join(order)) for order in permutations(drugs)]
+    return with_names(chemicals, pairs)

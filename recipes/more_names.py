@@ -15,6 +15,7 @@ import pyarrow as pa
 from jlink_fast.lexicon.listings import LISTINGS, OURS, SYNONYM, list_synonyms, with_synonyms
 from jlink_fast.text.spelling import MAX_ACRONYM_LETTERS
 
+Phrase = tuple[str, ...]  # the stems of its words
 Naming = tuple[str, str]  # a concept's id, and a name for it
 
 _WORD = re.compile(r"[a-z]+|[0-9]+")
@@ -44,6 +45,10 @@ def is_acronym(name: str) -> bool:
 def name_key(name: str) -> str:
     """Equal for names that the dictionary cannot tell apart. It follows `text.spelling` in plain Python."""
     return spelling_key(name).upper() if is_acronym(name) else _joined(map(_stem, words_of(name)))
+
+
+def phrase_of(text: str) -> Phrase:
+    return tuple(map(_stem, words_of(text)))
 
 
 def spelling_key(name: str) -> str:

@@ -113,7 +113,7 @@ class TestUnlabelledText:
         engine = engine_of(wide_annotator)
         text = tokenised(["The cart stood by the old road.", "", "The kinase bound, and levels rose."])
         note_words(text, 0, engine.grounds)
-        ordinary, empty, molecular = topics_of(text)
+        ordinary, empty, molecular = topics_of(text)[:, 0]
         assert ordinary < empty < molecular
 
     def test_a_short_forms_meaning_is_counted_however_it_is_first_spelled(self):

@@ -83,6 +83,7 @@ def list_candidates(
             taxa=species.taxa,
             usual_taxa=genes.usual_taxa,
             finds_more=scope.finds_more,
+            links_say_no_more=rules.methods.links_say_no_more,
             number_agrees=rules.methods.number_agrees,
             definitions_win=rules.methods.definitions_win,
             thresholds=rules.thresholds,

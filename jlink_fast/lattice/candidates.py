@@ -191,6 +191,8 @@ def offer_hits(dictionary: Dictionary, bags: Bags, offers: Offers, span: Record,
     for hit in hits:
         prefetch(dictionary.entries, int64(bags.entries[bags.starts[hit.bag]]))
     for hit in hits:
+        if hit.says_more and offers.links_say_no_more and dictionary.types[span.type].is_plain:
+            continue
         first = offer_bag(dictionary, bags, offers, span, int64(hit.bag), int64(RETRIEVED))
         for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
             candidate.dropped, candidate.added = hit.dropped, hit.added

@@ -34,6 +34,7 @@ class Offers(NamedTuple):
     taxa: np.ndarray  # [document, bit]: the species that each document names
     usual_taxa: np.ndarray
     finds_more: bool  # whether coordinations are split and parents offered, which the J-Link paper does not
+    links_say_no_more: bool
     number_agrees: bool
     definitions_win: bool
     thresholds: Thresholds

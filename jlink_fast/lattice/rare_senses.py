@@ -23,7 +23,9 @@ from jlink_fast.runtime.jit import Record, helper, int64
 def is_rare_sense(dictionary: Dictionary, thresholds: Thresholds, span: Record, candidate: Record) -> bool:
     """Only plain types are judged, since few long forms of genes are listed names."""
     is_judged = (
-        dictionary.has_usage and thresholds.min_definitions_to_veto and dictionary.types[span.type].is_plain
+        dictionary.has_usage
+        and thresholds.min_definitions_of_a_rare_sense
+        and dictionary.types[span.type].is_plain
     )
     if (
         not is_judged
@@ -37,7 +39,7 @@ def is_rare_sense(dictionary: Dictionary, thresholds: Thresholds, span: Record, 
     # One letter is an element's symbol, and a longer short form seldom has a second sense.
     definitions = usage[DEFINED] * (span.is_acronym and 1 < span.letters <= thresholds.max_ambiguous_letters)
     is_seldom_meant = candidate.meant < thresholds.min_share_of_definitions * definitions
-    if is_seldom_meant and definitions >= thresholds.min_definitions_to_veto:
+    if is_seldom_meant and definitions >= thresholds.min_definitions_of_a_rare_sense:
         return True
     is_anecdote = candidate.way == ANECDOTE and counts[ANNOTATED] < thresholds.min_documents_of_a_synonym
     is_never_a_heading = (

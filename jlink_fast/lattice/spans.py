@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.lattice.vetoes import means_something_else
+from jlink_fast.lattice.vetoes import is_in_another_name, means_something_else
 from jlink_fast.lexicon.dictionary import (
     ANNOTATED,
     ANY_TAXON,
@@ -60,6 +60,7 @@ SPAN = record(
     taxon=np.int32,  # of a gene: the species that it must be of, ANY_TAXON or NO_TAXON
     level=np.int16,  # its `name_level`
     topic=np.int8,  # how much its document is about molecules, from 0 to MAX_TOPIC
+    clinical=np.int8,  # likewise about diseases
     form=np.int8,  # its shape as a variant, or 0
     list_role=np.int8,  # WHOLE_LIST if it was stretched over a list, and LIST_START for what it was before
     defined=np.int8,
@@ -188,11 +189,15 @@ def _keep_plausible(
         likely += keep
     if not dictionary.has_usage:
         return likely
-    count = 0
+    count = later = 0
     for position in range(likely):
         _prefetch_proposal(text, dictionary, findings, proposals[kept[min(position + LOOKAHEAD, likely - 1)]])
         _prefetch_place(text, findings, proposals[kept[min(position + 2 * LOOKAHEAD, likely - 1)]])
         kept[count], proposal = kept[position], proposals[kept[position]]
+        while later < len(findings.matches) and findings.matches[later].first <= proposal.first:
+            later += 1
+        if not proposal.is_users and is_in_another_name(dictionary, findings.matches, later, proposal):
+            continue
         is_name = (
             proposal.match != MISSING
             and _definition_of(findings, proposal) == MISSING
@@ -247,7 +252,7 @@ def _describe_spans(
         span.form = 0 if proposal.match == MISSING else findings.matches[proposal.match].form
         span.list_role, span.short_form = proposal.list_role, MISSING
         span.is_users = proposal.is_users and not proposal.list_role
-        span.beside_cells = span.topic = 0
+        span.beside_cells = span.topic = span.clinical = 0
         counts = dictionary.name_counts[name_row(dictionary, int64(span.name)), span.type]
         span.is_listed = span.name != MISSING and dictionary.name_grades[span.name, span.type] != CORPUS_ONLY
         span.prior = np.log((counts[ANNOTATED] + 1) / (max(counts[SEEN] - counts[ANNOTATED], 0) + 1))

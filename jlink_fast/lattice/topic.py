@@ -1,45 +1,56 @@
-"""Whether a document is about molecules at all, by a naive Bayes vote of its words.
+"""Whether a document is about molecules at all, and about diseases, by naive Bayes votes of its words.
 
-An unknown acronym is likely to be a gene in a paper on signalling, and hardly ever in one on nursing.
+An unknown acronym is likely to be a gene in a paper on signalling, and hardly ever in one on nursing. Fatigue
+is a disease in that one, and not in a paper on alloys.
 """
 
 import numpy as np
 
-from jlink_fast.lexicon.dictionary import HELD, WITH_GENES, Terms, row_of_all
-from jlink_fast.runtime.jit import kernel
+from jlink_fast.lexicon.dictionary import HELD, WITH_DISEASES, WITH_GENES, Terms, row_of_all
+from jlink_fast.runtime.jit import helper, kernel
 from jlink_fast.text.tokenise import Text
 
 MAX_TOPIC = 8
+MOLECULAR, CLINICAL = range(2)
 _SMOOTHING = 4.0  # documents
-_NEUTRAL_TOKENS = 30  # added to every document, so that a short text says little
+_STEPS_PER_NAT = 2048  # a word's vote is a whole number
+_NEUTRAL_TOKENS = 30, 2  # by topic; added to every document, so that a short text says less
 _LEVELS_PER_NAT = 10.0
 
 
 @kernel
 def weigh_topic_words(text: Text, first: int, terms: Terms) -> None:
-    """Gives each distinct word, from number `first` on, the log-odds that it adds to a document
-    naming genes.
-    """
+    """Gives each distinct word, from number `first` on, the log-odds that it adds to each topic."""
     totals = terms.usage[row_of_all(terms)]
-    usual = (totals[WITH_GENES] + 1) / (totals[HELD] + 2)
     for number, word in enumerate(text.words[first:], first):
         usage = terms.usage[word.counted]
-        share = (usage[WITH_GENES] + _SMOOTHING * usual) / (usage[HELD] + _SMOOTHING)
-        text.briefs[number].topic = np.log(share / (1 - share) * (1 - usual) / usual)
+        for topic, column in enumerate((WITH_GENES, WITH_DISEASES)):
+            usual = (totals[column] + 1) / (totals[HELD] + 2)
+            share = (usage[column] + _SMOOTHING * usual) / (usage[HELD] + _SMOOTHING)
+            vote = np.log(share / (1 - share) * (1 - usual) / usual)
+            text.briefs[number].topics[topic] = np.rint(_STEPS_PER_NAT * min(max(vote, -15.0), 15.0))
 
 
 @kernel
-def weigh_topics(text: Text, topics: np.ndarray) -> None:
-    """Gives each document a level, from 0 for no sign of molecular biology to MAX_TOPIC."""
+def _weigh_topics(text: Text, topics: np.ndarray) -> None:
+    """Gives each document a level of each topic, from 0 for no sign of it to MAX_TOPIC."""
     for document in range(len(topics)):
-        first, end, total = text.starts[document], text.starts[document + 1], 0.0
+        first, end, molecular, clinical = text.starts[document], text.starts[document + 1], 0, 0
         for token in range(first, end):
-            total += text.briefs[text.tokens[token].word].topic
-        level = MAX_TOPIC / 2 + 0.5 + _LEVELS_PER_NAT * total / (end - first + _NEUTRAL_TOKENS)
-        topics[document] = int(min(max(level, 0), MAX_TOPIC))
+            votes = text.briefs[text.tokens[token].word].topics
+            molecular, clinical = molecular + votes[MOLECULAR], clinical + votes[CLINICAL]
+        topics[document, MOLECULAR] = _level(molecular, end - first, MOLECULAR)
+        topics[document, CLINICAL] = _level(clinical, end - first, CLINICAL)
+
+
+@helper
+def _level(votes: int, tokens: int, topic: int) -> int:
+    mean = votes / _STEPS_PER_NAT / (tokens + _NEUTRAL_TOKENS[topic])
+    return int(min(max(MAX_TOPIC / 2 + 0.5 + _LEVELS_PER_NAT * mean, 0), MAX_TOPIC))
 
 
 def topics_of(text: Text) -> np.ndarray:
-    topics = np.empty(len(text.starts) - 1, np.int8)
-    weigh_topics(text, topics)
+    """[document, topic]"""
+    topics = np.empty((len(text.starts) - 1, 2), np.int8)
+    _weigh_topics(text, topics)
     return topics

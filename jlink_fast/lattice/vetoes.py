@@ -3,13 +3,17 @@
 The corpora hold too few such cases for weights to learn how firmly to refuse them.
 """
 
+import numpy as np
+
 from jlink_fast.lexicon.dictionary import (
     AMONG_HEADINGS,
     ANNOTATED,
     DEFINED,
     DEFINED_AS,
     INDEXED,
+    MAX_SPAN_WORDS,
     Dictionary,
+    has_other_sense,
     is_listed_in_case,
     listed_forms,
     name_row,
@@ -17,7 +21,8 @@ from jlink_fast.lexicon.dictionary import (
 from jlink_fast.rules import Thresholds
 from jlink_fast.runtime.jit import Record, helper, int64
 from jlink_fast.text.keys import ONE_WORD, SEVERAL_WORDS, ending_misfit, written_form
-from jlink_fast.text.tokenise import Text
+from jlink_fast.text.language import CELL_WORD
+from jlink_fast.text.tokenise import Text, is_empty_gap
 
 _MAX_SYMBOL_LETTERS = 3
 _BARE_ENDING = 1  # the bit of a written form that is singular and has no final "e"
@@ -33,6 +38,10 @@ def means_something_else(
     word, kind = text.words[text.tokens[match.first].word], dictionary.types[entity_type]
     if match.form:
         return False
+    if kind.is_cell_line and _is_bare_number(text, match):
+        return True
+    if kind.is_plain and word.elements and _is_part_of_a_formula(text, match):
+        return True
     # What the corpora say of "formate" is no evidence for "format", though the two share their counts.
     is_bare = (
         match.first == match.last
@@ -76,3 +85,46 @@ def is_accident(
     )
     gaps_differ = counts_gaps and are_ordinary and form & listed & (ONE_WORD | SEVERAL_WORDS) == 0
     return listed != 0 and (ending_misfit(form, listed) > 1 or gaps_differ)
+
+
+@helper
+def _is_bare_number(text: Text, match: Record) -> bool:
+    """As "293" is, unless cells are spoken of beside it."""
+    lists = 0
+    for token in range(match.first - 2, match.last + 4):
+        lists |= text.words[text.tokens[token].word].stem_lists
+    return (
+        match.first == match.last
+        and text.words[text.tokens[match.first].word].letters == 0
+        and not lists & CELL_WORD
+    )
+
+
+@helper
+def _is_part_of_a_formula(text: Text, match: Record) -> bool:
+    """Whether a formula has another right beside it. PubMed prints CH3NH3PbI3 as "CH3 NH3 PbI3"."""
+    before, after = int64(match.first - 3), int64(match.last + 1)
+    if text.words[text.tokens[match.last].word].letters:
+        return False
+    for token in (before, after):
+        word, count = text.words[text.tokens[token].word], text.words[text.tokens[token + 2].word]
+        if word.elements and word.letters > 1 and is_empty_gap(text, token + 1) and not count.letters:
+            return True
+    return False
+
+
+@helper
+def is_in_another_name(dictionary: Dictionary, matches: np.ndarray, later: int, proposal: Record) -> bool:
+    """Whether the span lies in a phrase that means something else, as "gold" does in "gold standard".
+
+    `later` is the first of the matches that start after the span does.
+    """
+    for number in range(later - 1, -1, -1):
+        match = matches[number]
+        if match.first < proposal.last - MAX_SPAN_WORDS:
+            break
+        if match.last >= proposal.last and has_other_sense(
+            dictionary, int64(match.name), int64(proposal.type)
+        ):
+            return True
+    return False

@@ -108,7 +108,8 @@ def build_empty_index(
         len(bag_keys) + len(folded_keys),
     )
     every_key = np.concatenate([bag_keys, folded_keys])
-    swaps = _mine_lexicon(rows, linked[rows.is_attested[linked]], lexicon, dictionary, thresholds)
+    is_generic = np.isin(lexicon.stem_keys, phrase_keys(pa.array(rules.words.generic, pa.string())))
+    swaps = _mine_lexicon(rows, linked[rows.is_attested[linked]], lexicon, is_generic, dictionary, thresholds)
     uses = _count_uses(rows, lexicon.terms, dictionary.concepts["type"], (len(lexicon.stem_keys), len(types)))
     index = Index(
         language=language,
@@ -125,6 +126,7 @@ def build_empty_index(
                 lexicon.stem_keys,
                 lexicon.stems,
                 lexicon.is_code,
+                is_generic,
                 thresholds.max_postings,
             )
         ),
@@ -150,7 +152,12 @@ def _fill_bags(
 
 
 def _mine_lexicon(
-    rows: NameRows, attested: np.ndarray, lexicon: _Lexicon, dictionary: Dictionary, thresholds: Thresholds
+    rows: NameRows,
+    attested: np.ndarray,
+    lexicon: _Lexicon,
+    is_generic: np.ndarray,
+    dictionary: Dictionary,
+    thresholds: Thresholds,
 ) -> tuple[np.ndarray, np.ndarray]:
     owners, positions = expand(rows.names.word_starts, attested)
     terms, concepts = lexicon.terms[positions], rows.concepts[attested][owners]
@@ -159,7 +166,9 @@ def _mine_lexicon(
     is_gene = dictionary.types["is_gene"][dictionary.concepts["type"][concepts]]
     kept = np.where(rests == 0, ~(is_gene | lexicon.is_code[terms]), ~(is_gene & lexicon.is_code[terms]))
     types = dictionary.concepts["type"], len(dictionary.types)  # a type such as Variant has no concept
-    return mine_swaps(concepts[kept], rests[kept], terms[kept], *types, lexicon.stem_keys, thresholds)
+    return mine_swaps(
+        concepts[kept], rests[kept], terms[kept], *types, lexicon.stem_keys, is_generic, thresholds
+    )
 
 
 def _number_terms(names: CleanNames, words: pa.Array) -> _Lexicon:

@@ -24,6 +24,11 @@ NAME_HELD, NAME_WITH_GENES, NAME_INDEXED = "name in use", "name in use with gene
 NAME_AMONG_HEADINGS, NAME_OF_FAMILY = "name among the headings", "name of a family"
 SHORT_FORM, SHORT_FORM_OF_TYPE, SHORT_FORM_OF = "short form", "short form of the type", "short form of"
 WORD_HELD, WORD_WITH_GENES = "word in use", "word in use with genes"
+WORD_WITH_DISEASES, WORD_CLUSTER, OTHER_SENSE = (
+    "word in use with diseases",
+    "cluster",
+    "name of something else",
+)
 WORD_IN_LOWER_CASE, WORD_ENGLISH = "word in lower case", "English word"
 
 COUNTS = pa.schema(
@@ -45,6 +50,7 @@ _PLACES = {
     SHORT_FORM_OF_TYPE: (_NAMES, layout.DEFINED_AS),
     NAME_AMONG_HEADINGS: (_NAMES, layout.AMONG_HEADINGS),
     NAME_OF_FAMILY: (_NAMES, layout.FAMILY),
+    OTHER_SENSE: (_NAMES, layout.OTHER_SENSE),
     NAME_HELD: (_NAME_USAGE, layout.HELD),
     NAME_WITH_GENES: (_NAME_USAGE, layout.WITH_GENES),
     NAME_INDEXED: (_NAME_USAGE, layout.INDEXED),
@@ -63,13 +69,15 @@ _PLACES = {
     WORD_WITH_GENES: (_WORD_USAGE, layout.WITH_GENES),
     WORD_IN_LOWER_CASE: (_WORD_USAGE, layout.IN_LOWER_CASE),
     WORD_ENGLISH: (_WORD_USAGE, layout.ENGLISH),
+    WORD_WITH_DISEASES: (_WORD_USAGE, layout.WITH_DISEASES),
+    WORD_CLUSTER: (_WORD_USAGE, layout.CLUSTER),
 }
 KIND_NAMES = tuple(_PLACES)
 NAME_KINDS = tuple(kind for kind, (array, _) in _PLACES.items() if array <= _ENTRIES)
 WORD_KINDS = tuple(kind for kind, (array, _) in _PLACES.items() if array >= _WORDS)
 UNTYPED_KINDS = tuple(kind for kind, (array, _) in _PLACES.items() if array in (_NAME_USAGE, _WORD_USAGE))
 # These put a name into the dictionary, with its concept if they have one.
-NAMING_KINDS = (LINK, SHARED_LINK, NAME_ANNOTATED, SHORT_FORM, SHORT_FORM_OF, NAME_OF_FAMILY)
+NAMING_KINDS = (LINK, SHARED_LINK, NAME_ANNOTATED, SHORT_FORM, SHORT_FORM_OF, NAME_OF_FAMILY, OTHER_SENSE)
 # A row of counts as numbers. `kind` is a place in KIND_NAMES, and `key` is that of the name or the stem.
 FACT = np.dtype([("key", np.uint64), ("concept", np.int32), ("type", np.int16), ("kind", np.int16)])
 
@@ -113,12 +121,12 @@ def empty_tallies(index: Index, counted_names: int) -> tuple[Index, np.ndarray]:
         index.terms.rows.max(initial=0) + 1,
     )
     shapes = [
-        (counted_names + 1, types, 6),
+        (counted_names + 1, types, 7),
         (counted_names + 1, 4),
         (dictionary.name_starts[counted_names] + 1, 4),
         (len(dictionary.concepts),),
         (words, types, 5),
-        (words, 4),
+        (words, 6),
     ]
     sizes = [int(np.prod(shape)) for shape in shapes]
     tallies = np.zeros(sum(sizes), np.int32)

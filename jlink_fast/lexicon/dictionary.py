@@ -43,12 +43,13 @@ SEEN, ANNOTATED, UNSUITABLE = range(3)
 # Of a word: those that hold it and link mostly human genes, or mostly other species'.
 WITH_HUMAN_GENES, WITH_OTHER_GENES = 3, 4
 # Of a name: the unlabelled documents that define it as an entity, and those whose MeSH headings have its
-# concept. The last is 1 for the name of a gene family.
-DEFINED_AS, AMONG_HEADINGS, FAMILY = range(3, 6)
+# concept. The last two are 1 for a gene family's name, and for a phrase that holds no mention of the type.
+DEFINED_AS, AMONG_HEADINGS, FAMILY, OTHER_SENSE = range(3, 7)
 # Counts of unlabelled documents, of any type. Of a name or a word: those that hold it, and name genes too.
 HELD, WITH_GENES = range(2)
 INDEXED, DEFINED = 2, 3  # of a name: those with MeSH headings, and those that define it as a short form
 IN_LOWER_CASE, ENGLISH = 2, 3  # of a word; the last is 1 for a word of an English dictionary
+WITH_DISEASES, CLUSTER = 4, 5  # of a word; the last is the number of its cluster, or 0
 # Counts of an entry: documents that link the name to the concept alone, and among others; those of the
 # first that also have a vocabulary name of the concept; and unlabelled ones that define the name so.
 ALONE, BUNDLED, BORROWED, MEANT = range(4)
@@ -188,12 +189,19 @@ def is_known_as(dictionary: Dictionary, name: int, entity_type: int) -> bool:
 
 
 @helper
+def has_other_sense(dictionary: Dictionary, name: int, entity_type: int) -> bool:
+    return dictionary.name_counts[name_row(dictionary, int64(name)), entity_type, OTHER_SENSE] > 0
+
+
+@helper
 def known_name(dictionary: Dictionary, node: int) -> int:
     """The node's name, if it is one of any type; else MISSING."""
     if name_of(node) >= len(dictionary.name_counts) - 1:  # without counts, it can only be a listed one
         return name_of(node)
     for entity_type in range(0 if name_of(node) == MISSING else len(dictionary.types)):
-        if is_known_as(dictionary, name_of(node), entity_type):
+        if is_known_as(dictionary, name_of(node), entity_type) or has_other_sense(
+            dictionary, name_of(node), entity_type
+        ):
             return name_of(node)
     return MISSING
 

@@ -17,6 +17,7 @@ def build_retrieval(
     stem_keys: np.ndarray,
     stems: pa.Array,
     is_code: np.ndarray,
+    is_generic: np.ndarray,
     max_postings: int,
 ) -> Retrieval:
     starts, terms = bag_terms.offsets.to_numpy(), bag_terms.values.to_numpy()
@@ -50,6 +51,7 @@ def build_retrieval(
         stem_starts=stem_starts,
         stems=stem_bytes,
         is_code=is_code,
+        is_generic=is_generic,
         term_weights=weights,
         type_starts=np.concatenate([[0], np.cumsum((frequencies > 0).sum(axis=0))]),
         alphabetical=alphabetical,

@@ -29,6 +29,7 @@ from jlink_fast.text.keys import phrase_key
 from jlink_fast.text.tokenise import Text, prefetch_token, prefetch_word
 
 MIN_LOOKALIKE_BYTES = 5
+_MIN_SHARED_START = 4  # bytes of two forms of one word. "Hypotension" is no form of "hypertension".
 NEIGHBOURS = 2  # on each side, in each direction
 MAX_BAG_TERMS = 7
 UNKNOWN_WEIGHT = 10.0
@@ -46,6 +47,7 @@ HIT = record(
     # The worst of the words without a partner, on each side.
     dropped_kind=np.int8,
     added_kind=np.int8,
+    says_more=np.bool_,  # the bag has a word that the span lacks, and that is not generic
 )
 NOTHING, MODIFIER, HEAD, CODE = range(4)
 _MAX_LOOKALIKES = 4 * NEIGHBOURS
@@ -63,6 +65,7 @@ class Retrieval(NamedTuple):
     stem_starts: np.ndarray
     stems: np.ndarray
     is_code: np.ndarray
+    is_generic: np.ndarray
     term_weights: np.ndarray
     type_starts: np.ndarray  # each type's part of `alphabetical`
     alphabetical: np.ndarray  # [direction, position] -> term
@@ -338,13 +341,31 @@ def _note_unpaired(text: Text, index: Retrieval, span: Record, pairings: np.ndar
     _, paired_tokens, unpaired = _similarity(index.bags[hit.bag], pairings, 1.0, index.term_weights)
     hit.added = ZERO if unpaired == MISSING else index.stem_keys[unpaired]
     hit.added_kind = NOTHING if unpaired == MISSING else CODE if index.is_code[unpaired] else MODIFIER
-    hit.dropped, hit.dropped_kind = ZERO, NOTHING
+    hit.dropped, hit.dropped_kind, hit.says_more = ZERO, NOTHING, False
+    for position in range(MAX_BAG_TERMS):
+        term = int64(index.bags[hit.bag].terms[position])
+        hit.says_more |= term != MISSING and not (
+            index.is_generic[term] or _has_form_of(text, index, span, term)
+        )
     for token in range(span.last, span.first - 1, -1):
         word = text.words[text.tokens[token].word]
         if not (word.is_gap or word.is_stop or paired_tokens >> (token - span.first) & 1):
             hit.dropped = word.stem_key
             kind = CODE if word.is_code else HEAD if token == span.last else MODIFIER
             hit.dropped_kind = max(hit.dropped_kind, kind)
+
+
+@helper
+def _has_form_of(text: Text, index: Retrieval, span: Record, term: int) -> bool:
+    """Whether the span has this word, perhaps with another ending."""
+    stem = _stem_of(index, term)
+    for token in range(span.first, span.last + 1):
+        word = text.words[text.tokens[token].word]
+        own = text.spellings[word.stem_start : word.shape_start]
+        shared = _common_length(own, stem, int64(0))
+        if shared == len(own) == len(stem) or (shared >= _MIN_SHARED_START and 2 * shared > len(stem)):
+            return True
+    return False
 
 
 @helper

@@ -1,9 +1,10 @@
 """The probability of each concept that a name's readings have found.
 
 It is a softmax over the name's candidates and "none of them", whose score is 0. The features say nothing of
-one model's own weights, so the same constants serve every model. `benchmarks/messy_names.py` fits them.
+one model's own weights, so the same regression serves every model. `benchmarks/messy_names.py` fits them.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ import numpy as np
 from jlink_fast.lattice import options as ways
 from jlink_fast.lexicon.dictionary import CORPUS_ONLY, PREFERRED
 from jlink_fast.lexicon.retrieve import CODE, HEAD, NOTHING
-from jlink_fast.linking.constants import WEIGHTS
 from jlink_fast.runtime.arrays import is_new, records
 
 # A coordination's concepts share one `option`.
@@ -110,12 +110,15 @@ def describe(evidence: Evidence) -> dict[str, np.ndarray]:
     }
 
 
-def score_links(evidence: Evidence, is_type_given: bool) -> np.ndarray:
+def score_links(evidence: Evidence, weights: Mapping[str, float], is_type_given: bool) -> np.ndarray:
     """A LINK for each concept of each name that is likely enough to have one."""
     candidates, readings, is_gene = evidence
     names, concepts = readings["name"], candidates["concepts"]
     odds = np.exp(
-        sum(WEIGHTS[feature] * values.astype(np.float64) for feature, values in describe(evidence).items())
+        sum(
+            weights.get(feature, 0.0) * values.astype(np.float64)
+            for feature, values in describe(evidence).items()
+        )
     )
     is_given = ~(readings["is_trimmed"] | readings["is_part"])
     is_given &= is_listed(candidates) & (readings["respelled"] == 0)

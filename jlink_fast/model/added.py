@@ -25,7 +25,7 @@ class AddedEngine:
     """It has an index of its own, so adding a type changes no row of the others."""
 
     def __init__(self, grounds: Grounds, weights: WeightTable, stems: np.ndarray) -> None:
-        self.index, self.weights, self._stems = grounds.lexicon, weights, stems
+        self.grounds, self.index, self.weights, self._stems = grounds, grounds.lexicon, weights, stems
         self._min_score = grounds.rules.thresholds.min_added_score
         self.reader = Reader(self.index.language, self.index.terms.table)
         self._start_notes = functools.partial(WordNotes, grounds, None)

@@ -13,7 +13,7 @@ from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Record, helper, int64, kernel, record
 from jlink_fast.runtime.records import inserted, taken
 from jlink_fast.text.abbreviations import may_be_a_word
-from jlink_fast.text.language import GENE_WORD
+from jlink_fast.text.language import CONJUNCTION, FILLER, GENE_WORD
 from jlink_fast.text.tokenise import Text, is_inside_a_word
 
 # `chosen` is the place among the chosen options of the one whose type, concept and score the mention has.
@@ -94,6 +94,12 @@ def _obey(
         ):
             continue
         meaning, own, reach = _meaning(text, definition, mentions, owners), int64(owners[use.first]), use.last
+        if meaning >= 0 and _is_cut_short(text, definition, mentions[meaning]):
+            is_kept[meaning] &= (
+                own == MISSING
+                or lattice.options[chosen[own]].concept == lattice.options[chosen[meaning]].concept
+            )
+            continue
         if meaning == _UNDECIDED:
             continue
         # "The DMD gene" is one, though "DMD" is defined as the disease.
@@ -106,7 +112,10 @@ def _obey(
                 continue
             # "Total cholesterol (TC)" is no mention as a whole, so the weights decide whether "TC" is one.
             is_partial = mentions[meaning].first > definition.long_first
-            if is_partial and own != MISSING and mentions[own].type == mentions[meaning].type:
+            # The American Joint Committee on Cancer is no kind of cancer.
+            before = text.words[text.tokens[mentions[meaning].first - 1].word]
+            is_head = not before.is_stop or before.cue == CONJUNCTION
+            if is_partial and is_head and own != MISSING and mentions[own].type == mentions[meaning].type:
                 option = lattice.options[chosen[own]]
                 if option.concept == lattice.options[chosen[meaning]].concept or option.is_inherited:
                     continue
@@ -140,6 +149,19 @@ def _meaning(text: Text, definition: Record, mentions: np.ndarray, owners: np.nd
             # The letters of "cyclosporine (CsA)" are found only in the words before the mention.
             return int64(owners[token]) if mention.first <= definition.aligned_last else _UNDECIDED
     return _NO_ENTITY if _is_close(text, definition) else _UNDECIDED
+
+
+@helper
+def _is_cut_short(text: Text, definition: Record, mention: Record) -> bool:
+    """Whether the long form goes on with a word of the short form's, as "ligand" follows PD-1 in PD-L1's."""
+    for token in range(mention.last + 1, definition.long_last + 1):
+        word = text.words[text.tokens[token].word]
+        for short_token in range(definition.short_first, definition.short_last + 1):
+            short = text.words[text.tokens[short_token].word]
+            for byte in text.spellings[short.cleaned_start : short.stem_start]:
+                if byte == text.spellings[word.cleaned_start] and not (word.is_gap or word.cue == FILLER):
+                    return True
+    return False
 
 
 @helper

@@ -89,7 +89,7 @@ def build_lattice(
         proposals = with_lists(text, index, rules.thresholds, proposals)
     spans = select_spans(text, index, findings, proposals, rules)
     if dictionary.has_usage:
-        spans["topic"] = topics_of(text)[spans["document"]]
+        spans["topic"], spans["clinical"] = topics_of(text)[spans["document"]].T
     if dictionary.types["is_cell_line"].any():
         survey_cell_lines(text, dictionary, spans)
     ends = find_sentence_ends(text, index, spans, lambda: batch.sentences if batch else list_sentences(text))

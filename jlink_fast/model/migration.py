@@ -27,5 +27,7 @@ def migrated(manifest: Mapping[str, Any]) -> dict[str, Any]:
     for group, defaults in default_rules().items():
         stored = facts.get(group, {})
         facts[group] = {name: stored.get(name, value) for name, value in defaults.items()}
+    # Format 2 had one threshold for vetoes and for rare senses.
+    facts["thresholds"]["min_definitions_of_a_rare_sense"] = facts["thresholds"]["min_definitions_to_veto"]
     del facts["tokeniser"]
     return facts | {"format_version": FORMAT_VERSION}

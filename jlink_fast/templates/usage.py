@@ -7,6 +7,7 @@ from jlink_fast.lattice.options import NAMESAKE, NO_CONCEPT
 from jlink_fast.lattice.topic import MAX_TOPIC
 from jlink_fast.lexicon.dictionary import (
     AMONG_HEADINGS,
+    CLUSTER,
     DEFINED,
     DEFINED_AS,
     ENGLISH,
@@ -27,6 +28,8 @@ from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.template import NUMBER, TEXT, Template
 from jlink_fast.text.tokenise import Text
 
+CLUSTERS_IN_A_GROUP = 16  # clusters are numbered from 1, a group at a time
+
 TEMPLATE = Template("usage", 1)
 # For the proposer.
 WORD_CASE = TEMPLATE.feature("word: documents, share in lower case, its case", NUMBER, NUMBER, NUMBER)
@@ -39,7 +42,12 @@ NAME_HEADINGS = TEMPLATE.feature(
 )
 NAME_DEFINED = TEMPLATE.feature("name: type, share defined as the type, defined here", TEXT, NUMBER, NUMBER)
 NAME_ORDINARY = TEMPLATE.feature("name: type, source, ordinary words", TEXT, NUMBER, NUMBER)
+WORD_CLUSTER = TEMPLATE.feature("word: cluster, acronym", NUMBER, NUMBER)
+WORD_GROUP = TEMPLATE.feature("word: group of clusters, acronym", NUMBER, NUMBER)
 # For the joint model.
+CLINICAL = TEMPLATE.feature(
+    "clinical topic is under, one ordinary word or an undefined acronym", NUMBER, NUMBER
+)
 TOPIC = TEMPLATE.feature("topic is under, name's source", NUMBER, NUMBER)
 TOPIC_OF_SHORT = TEMPLATE.feature("topic is under, acronym, share annotated", NUMBER, NUMBER, NUMBER)
 SPAN_USE = TEMPLATE.feature("span: documents, share with genes, source", NUMBER, NUMBER, NUMBER)
@@ -116,6 +124,9 @@ def describe_word(
     emit(
         sink, owner, WORD_GENES, min(frequency, 3), _fifths(usage[WITH_GENES], usage[HELD]), word.has_capital
     )
+    if usage[CLUSTER]:
+        emit(sink, owner, WORD_CLUSTER, usage[CLUSTER], word.all_capitals)
+        emit(sink, owner, WORD_GROUP, (usage[CLUSTER] - 1) // CLUSTERS_IN_A_GROUP, word.all_capitals)
     row = name_row(dictionary, name_of(int64(word.node)))
     for entity_type in range(
         len(dictionary.types) if word.has_capital and dictionary.name_usage[row, DEFINED] else 0
@@ -177,6 +188,11 @@ def describe_span(sink: Sink, owner: int, scene: Scene, span: Record) -> None:
     for bound in range(span.topic + 1, MAX_TOPIC - 1):
         emit(sink, owner, TOPIC, bound, span.level // 100)
         emit(sink, owner, TOPIC_OF_SHORT, bound, span.is_acronym, min(span.level % 10, 4) // 2)
+    if span.clinical <= MAX_TOPIC // 2 and scene.dictionary.types[span.type].is_plain:
+        is_word = span.words == 1 and scene.text.words[scene.text.tokens[span.first].word].is_ordinary
+        doubt = 2 if span.is_acronym and not span.defined else is_word
+        for bound in range(span.clinical + 1, MAX_TOPIC // 2 + 2):
+            emit(sink, owner, CLINICAL, bound, doubt)
 
 
 @helper

@@ -19,9 +19,8 @@ NO_CUE, CONJUNCTION, INTERACTION, CHROMOSOME, FILLER, DEFINING, REAGENT, WHERE, 
     10
 )
 # The lists that a word can be in as well, as bits.
-STOP, ELEMENT, SPECIES_IN_CAPITALS, COLLECTIVE, SAID_OF_GENES, INLINE_TAG, CELL_WORD, GENE_WORD = (
-    1 << bit for bit in range(8)
-)
+STOP, ELEMENT, SPECIES_IN_CAPITALS, COLLECTIVE, SAID_OF_GENES = (1 << bit for bit in range(5))
+INLINE_TAG, CELL_WORD, GENE_WORD, NEVER_LAST, SELDOM_LAST = (1 << bit for bit in range(5, 10))
 
 
 @by_reference
@@ -54,6 +53,8 @@ def build_language(words: Words) -> Language:
         (INLINE_TAG, words.inline_tags),
         (CELL_WORD, words.cell_words),
         (GENE_WORD, words.gene_words),
+        (NEVER_LAST, words.never_last),
+        (SELDOM_LAST, words.seldom_last),
     ):
         for word in own:
             lists[word] |= bit

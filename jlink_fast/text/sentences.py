@@ -1,21 +1,13 @@
 """Where sentences start, by one rule for every stage."""
 
-import functools
-
 import numpy as np
 
-from jlink_fast.runtime.hashing import MISSING, build_table, constant_key, find, word_key
+from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import boolean, helper, int64, kernel, record, subroutine
 from jlink_fast.text.pasted import cleaned_positions, given_position
 from jlink_fast.text.tokenise import EDGE, Text, traits_at
 from jlink_fast.text.words import BEARS_ON_SENTENCES, HAS_CAPITAL, IS_GAP, IS_GLUE, MAY_END_SENTENCE
 
-# The full stop of the first kind of abbreviation ends no sentence. That of the second does before a capital.
-_NEVER_LAST, _SELDOM_LAST = range(2)
-_ABBREVIATIONS = {
-    _NEVER_LAST: "approx cf cv dr eq eqs fig figs mr mrs prof pv ref refs st subsp suppl tab var viz vs",
-    _SELDOM_LAST: "al ca co etc inc ltd no nos nov pp resp sp spp ssp vol wt",
-}
 # Text without any stop is cut at about this length, because every row holds a copy of its sentence.
 _MAX_SENTENCE_BYTES = 3000
 _MAX_CITATION_TOKENS = 16
@@ -29,17 +21,11 @@ _START = record(byte=np.int64, token=np.int64)
 def list_sentences(text: Text, cuts: np.ndarray = _NO_CUTS) -> np.ndarray:
     """Where each sentence but a document's first starts. The sorted bytes `cuts` each start one too."""
     starts, cuts = np.empty(len(text.tokens), _START), np.append(cleaned_positions(text.edits, cuts), _NEVER)
-    return starts[: _find_starts(text, cuts, _abbreviation_table(), starts)]
-
-
-@functools.cache
-def _abbreviation_table() -> np.ndarray:
-    kinds = {constant_key(word): kind for kind, words in _ABBREVIATIONS.items() for word in words.split()}
-    return build_table(np.array(list(kinds), np.uint64), np.array(list(kinds.values())))
+    return starts[: _find_starts(text, cuts, starts)]
 
 
 @kernel
-def _find_starts(text: Text, cuts: np.ndarray, abbreviations: np.ndarray, starts: np.ndarray) -> int:
+def _find_starts(text: Text, cuts: np.ndarray, starts: np.ndarray) -> int:
     """Writes where sentences start, and returns their number. The last of `cuts` lies beyond the text."""
     count = cut = 0
     for document in range(len(text.starts) - 1):
@@ -59,7 +45,7 @@ def _find_starts(text: Text, cuts: np.ndarray, abbreviations: np.ndarray, starts
                 gap = text.words[text.tokens[token].word]
                 open_brackets = max(open_brackets - gap.closed, 0)
                 if gap.has_space | is_long:
-                    start = _start_in_gap(text, abbreviations, first, token, open_brackets > 0)
+                    start = _start_in_gap(text, first, token, open_brackets > 0)
                 if gap.mark == ord("]") and _follows_citation(text, token + 1, token - 1):
                     start = int64(text.tokens[token].end)
                 open_brackets = gap.opened + open_brackets * (start == MISSING and not is_cut)
@@ -87,7 +73,7 @@ def _is_plain_stop(text: Text, token: int) -> bool:
 
 
 @subroutine
-def _start_in_gap(text: Text, abbreviations: np.ndarray, first: int, token: int, in_brackets: bool) -> int:
+def _start_in_gap(text: Text, first: int, token: int, in_brackets: bool) -> int:
     """The byte of the gap at which a new sentence starts, with its opening bracket or quote; or MISSING."""
     gap = text.tokens[token]
     after_stop, after_line, lines, has_stop = int64(MISSING), int64(MISSING), 0, False
@@ -114,7 +100,7 @@ def _start_in_gap(text: Text, abbreviations: np.ndarray, first: int, token: int,
         return MISSING
     if not following.has_capital and (in_brackets or not _starts_in_lower_case(text, token + 1)):
         return MISSING
-    if text.data[gap.start] == ord(".") and _is_abbreviation(text, abbreviations, first, token - 1):
+    if text.data[gap.start] == ord(".") and _is_abbreviation(text, first, token - 1):
         return MISSING
     return after_stop
 
@@ -141,7 +127,7 @@ def _starts_in_lower_case(text: Text, token: int) -> bool:
 
 
 @helper
-def _is_abbreviation(text: Text, abbreviations: np.ndarray, first: int, token: int) -> bool:
+def _is_abbreviation(text: Text, first: int, token: int) -> bool:
     """Whether the full stop after this word belongs to the word, and the sentence goes on."""
     word, following = text.words[text.tokens[token].word], text.words[text.tokens[token + 2].word]
     if word.letters == 0:
@@ -157,8 +143,7 @@ def _is_abbreviation(text: Text, abbreviations: np.ndarray, first: int, token: i
         return is_latin or not following.has_capital or (word.has_capital and not following.is_stop)
     if word.all_capitals:  # "CF." is cystic fibrosis
         return False
-    kind = find(abbreviations, word_key(text.spellings, int64(word.cleaned_start), int64(word.stem_start)))
-    return kind == _NEVER_LAST or (kind == _SELDOM_LAST and not following.has_capital)
+    return word.is_never_last or (word.is_seldom_last and not following.has_capital)
 
 
 @helper

@@ -12,7 +12,9 @@ from jlink_fast.text.folding import write_folded
 from jlink_fast.text.language import (
     FIRST_SPECIES,
     INTERACTION,
+    NEVER_LAST,
     NO_CUE,
+    SELDOM_LAST,
     SPECIES_IN_CAPITALS,
     STOP,
     Language,
@@ -56,6 +58,8 @@ WORD = record(
     is_ordinary=np.bool_,  # an English word, or one that PubMed often writes in lower case
     is_gap=np.bool_,
     is_stop=np.bool_,
+    is_never_last=np.bool_,  # an abbreviation, whose full stop ends no sentence
+    is_seldom_last=np.bool_,
     has_capital=np.bool_,
     all_capitals=np.bool_,  # a plural "s" is ignored; also true of digits
     has_space=np.bool_,
@@ -69,7 +73,7 @@ BRIEF = record(
     stem_polynomial=np.uint64,
     stem_power=np.uint64,
     leaning=np.float32,
-    topic=np.float32,
+    topics=(np.int16, 2),  # its votes that a document is about molecules and about diseases
     name=np.int32,  # the known name that the word is by itself, or MISSING
     initial=np.uint8,  # its stem's first byte
 )
@@ -171,6 +175,7 @@ def _classify(word: Record, spellings: np.ndarray, language: Language) -> None:
     cleaned = word_key(spellings, int64(word.cleaned_start), int64(word.stem_start))
     lists, word.cue = lists_of(language, cleaned), cue_of(language, cleaned)
     word.is_stop = lists & STOP != 0 and not word.all_capitals
+    word.is_never_last, word.is_seldom_last = lists & NEVER_LAST != 0, lists & SELDOM_LAST != 0
     is_acronym = word.all_capitals and word.letters <= MAX_ACRONYM_LETTERS
     if word.cue >= FIRST_SPECIES and is_acronym and not lists & SPECIES_IN_CAPITALS:
         word.cue = NO_CUE

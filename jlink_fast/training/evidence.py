@@ -12,7 +12,7 @@ from jlink_fast.rules import CELL_LINE, GENE, VARIANT, Rules
 from jlink_fast.training.corpora import Corpus, align_corpora
 from jlink_fast.training.gold import GoldDocument, Guidelines, align_corpus
 from jlink_fast.training.priors import Priors
-from jlink_fast.training.unlabelled import Unlabelled, count_usage, find_geneless
+from jlink_fast.training.unlabelled import Unlabelled, count_usage, find_diseaseless, find_geneless
 
 _GUESSED_WEIGHT = 1.4
 
@@ -36,4 +36,10 @@ def gather_evidence(
         absent = np.isin([kinds[name] for name in types], (GENE, CELL_LINE, VARIANT))
         guidelines = Guidelines(len(corpora), _GUESSED_WEIGHT, absent, np.zeros(len(types), np.bool_))
         documents += align_corpus(guessed, types, guidelines, [], index.language)
+        guidelines = guidelines._replace(
+            corpus=len(corpora) + 1, weight=1.0, types=np.array(types) == unlabelled.disease_type
+        )
+        documents += align_corpus(
+            find_diseaseless(unlabelled, index, types), types, guidelines, [], index.language
+        )
     return documents, Priors(concepts, kinds, documents, rules, given, guessed=len(corpora))

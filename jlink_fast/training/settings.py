@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from jlink_fast.errors import UsageError
-from jlink_fast.rules import Methods, Rules, default_rules, parse_rules
+from jlink_fast.rules import Rules, default_rules, parse_rules
 from jlink_fast.templates import JLINK_TEMPLATES, TEMPLATES, any_type
 
 _ALL_TEMPLATES = tuple(template.name for template in TEMPLATES)
@@ -41,7 +41,7 @@ class Settings(NamedTuple):
 # The paper's values, and those of its authors' program where it gives none.
 PAPER = Settings(
     rules=RULES._replace(
-        methods=Methods(definitions_win=False, number_agrees=False, usual_taxa=()),
+        methods=RULES.methods._replace(definitions_win=False, number_agrees=False, usual_taxa=()),
         scope=RULES.scope._replace(
             has_proposer=False, top_k=20, min_similarity=0.7, longest_context=4, finds_more=False
         ),

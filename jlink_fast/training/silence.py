@@ -13,7 +13,7 @@ from jlink_fast.lexicon.concepts import NO_BRANCH
 from jlink_fast.lexicon.dictionary import ANY_TAXON, CORPUS_ONLY
 from jlink_fast.lexicon.index import Index
 from jlink_fast.runtime.arrays import distinct_pairs, expand, records
-from jlink_fast.runtime.hashing import constant_key, pair_keys
+from jlink_fast.runtime.hashing import MISSING, constant_key, pair_keys
 from jlink_fast.runtime.jit import record
 from jlink_fast.text.tokenise import EDGE
 from jlink_fast.training.gold import GoldDocument
@@ -44,7 +44,7 @@ def free_silent_spans(
     documents: Sequence[GoldDocument], batches: Iterable[GoldBatch], index: Index, guessed: int
 ) -> None:
     """Marks them in each document's `free`. `guessed` is the corpus that was not annotated, but
-    taken for empty.
+    taken for empty. A later one was chosen for the names that it leaves out, so none of those is free.
     """
     parts, first = [], 0
     for batch in batches:
@@ -69,6 +69,7 @@ def free_silent_spans(
     np.add.at(taken, branches, shares)
     of_branch = _is_left_out(taken, held, held >= _MIN_NAMES) & (held >= _MIN_NAMES)
     is_free |= of_branch[branches[name_of_use], corpora] & (branches[name_of_use] != 0) & (corpora != guessed)
+    is_free &= (guessed == MISSING) | (corpora <= guessed)
     weights = np.array([document.weight for document in documents])
     leads = weights[uses["document"]] == weights.max()
     if len({document.corpus for document in documents if document.weight == weights.max()}) == 1:

@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jlink_fast.corpus import AnnotatedDocument
-from jlink_fast.lattice.topic import topics_of, weigh_topic_words
+from jlink_fast.lattice.topic import CLINICAL, MOLECULAR, topics_of, weigh_topic_words
 from jlink_fast.lexicon import counts as counted
 from jlink_fast.lexicon.dictionary import ALONE, ANNOTATED, ANY_TAXON, CORPUS_ONLY, SEEN
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.matches import look_up
+from jlink_fast.lexicon.names import clean_names
 from jlink_fast.lexicon.readers.gene_ids import HUMAN
 from jlink_fast.runtime.arrays import distinct_pairs, expand, is_new, records
 from jlink_fast.runtime.hashing import MISSING, pair_keys, phrase_keys
@@ -27,7 +28,9 @@ from jlink_fast.training.observing import known_matches
 _MIN_DOCUMENTS = 2  # rarer words and short forms are most of all, and say little
 # A document names genes if it has two names that annotators nearly always take for one, or defines one.
 _MIN_GENES, _MIN_GENE_DOCUMENTS, _MIN_GENE_SHARE = 2, 2, 0.8
-_MAX_TOPIC_WITHOUT_GENES = 3
+_MIN_DOCUMENTS_OF_A_WORD = 60  # that annotate it, as they do "cancer" and not "fatigue"
+_MAX_TOPIC_WITHOUT_GENES, _MAX_TOPIC_WITHOUT_DISEASES = 3, 1
+NO_COUNTS = counted.COUNTS.empty_table()
 
 
 class UnlabelledDocument(NamedTuple):
@@ -41,11 +44,14 @@ class Unlabelled(NamedTuple):
     # among the counted ones, or the model would learn that every word has been seen.
     uncounted: Sequence[UnlabelledDocument] = ()
     english: Collection[str] = ()
+    disease_type: str = ""  # the type whose names make a text clinical
+    counts: pa.Table = NO_COUNTS  # further rows, such as clusters of words
 
 
 def count_usage(unlabelled: Unlabelled, index: Index, types: Sequence[str]) -> pa.Table:
     """`index` has the corpora's counts."""
-    ledger, ids = Ledger(), index.concepts["concept_id"]
+    ledger, ids, diseases = Ledger(), index.concepts["concept_id"], _disease_number(unlabelled, types)
+    english = _english_keys(unlabelled, index)
     for first, text in batches_of_data(_as_bytes(each.text for each in unlabelled.counted), index.language):
         numbers = np.arange(len(text.starts) - 1)
         headings = pa.array(
@@ -55,7 +61,8 @@ def count_usage(unlabelled: Unlabelled, index: Index, types: Sequence[str]) -> p
         matches, kinds = known_matches(text, index)
         meanings = _read_definitions(ledger, text, numbers, index)
         has_genes = _names_genes(text, index, matches, kinds, meanings)
-        _observe_words(ledger, text, numbers, has_genes)
+        has_diseases = _names_diseases(text, index, matches, kinds, diseases, english)
+        _observe_words(ledger, text, numbers, has_genes, has_diseases)
         documents = documents_at(text, matches["first"])
         is_indexed = pc.list_value_length(headings).to_numpy() > 0
         ledger.add_names(counted.NAME_HELD, text, numbers, matches)
@@ -65,7 +72,7 @@ def count_usage(unlabelled: Unlabelled, index: Index, types: Sequence[str]) -> p
         ledger.add_names(counted.NAME_AMONG_HEADINGS, text, numbers, matches[agrees], kinds[agrees])
     for _, text in batches_of_data(_as_bytes([" ".join(sorted(unlabelled.english))]), index.language):
         ledger.add_words(counted.WORD_ENGLISH, text, np.zeros(1), word_tokens(text))
-    return _without_rare(ledger.tabulate(types, ids), index.language)
+    return pa.concat_tables([_without_rare(ledger.tabulate(types, ids), index.language), unlabelled.counts])
 
 
 def find_geneless(documents: Sequence[UnlabelledDocument], index: Index) -> list[AnnotatedDocument]:
@@ -76,8 +83,66 @@ def find_geneless(documents: Sequence[UnlabelledDocument], index: Index) -> list
         weigh_topic_words(text, 0, index.terms)
         meanings = _read_definitions(Ledger(), text, np.arange(len(text.starts)), index)
         is_geneless = ~_names_genes(text, index, matches, kinds, meanings)
-        kept += (first + np.flatnonzero(is_geneless & (topics_of(text) <= _MAX_TOPIC_WITHOUT_GENES))).tolist()
+        kept += (
+            first + np.flatnonzero(is_geneless & (topics_of(text)[:, MOLECULAR] <= _MAX_TOPIC_WITHOUT_GENES))
+        ).tolist()
     return [without_mentions(documents, number) for number in kept]
+
+
+def find_diseaseless(unlabelled: Unlabelled, index: Index, types: Sequence[str]) -> list[AnnotatedDocument]:
+    """The texts of other fields in which a disease's name has another sense, as an alloy's fatigue has.
+
+    These are few, so the counted texts are searched too.
+    """
+    documents, diseases, kept = (
+        [*unlabelled.uncounted, *unlabelled.counted],
+        _disease_number(unlabelled, types),
+        [],
+    )
+    english = _english_keys(unlabelled, index)
+    for first, text in batches_of_data(_as_bytes(each.text for each in documents), index.language):
+        matches, kinds = known_matches(text, index)
+        weigh_topic_words(text, 0, index.terms)
+        counts = index.dictionary.name_counts[
+            np.minimum(matches["name"], len(index.dictionary.name_counts) - 1), kinds
+        ]
+        is_tempting = (kinds == diseases) & (2 * counts[:, ANNOTATED] > counts[:, SEEN])
+        has_name = (
+            np.bincount(documents_at(text, matches["first"][is_tempting]), minlength=len(text.starts) - 1) > 0
+        )
+        is_other_field = topics_of(text)[:, CLINICAL] <= _MAX_TOPIC_WITHOUT_DISEASES
+        kept += (
+            first
+            + np.flatnonzero(
+                has_name & is_other_field & ~_names_diseases(text, index, matches, kinds, diseases, english)
+            )
+        ).tolist()
+    return [without_mentions(documents, number) for number in kept]
+
+
+def _english_keys(unlabelled: Unlabelled, index: Index) -> np.ndarray:
+    return clean_names(pa.array(sorted(unlabelled.english), pa.string()), index.language).stem_keys
+
+
+def _disease_number(unlabelled: Unlabelled, types: Sequence[str]) -> int:
+    return list(types).index(unlabelled.disease_type) if unlabelled.disease_type in types else MISSING
+
+
+def _names_diseases(
+    text: Text, index: Index, matches: np.ndarray, kinds: np.ndarray, diseases: int, english: np.ndarray
+) -> np.ndarray:
+    """By document: whether it has a name that can only be a disease. An English word must be a common one."""
+    dictionary, first_words = index.dictionary, text.words[text.tokens["word"][matches["first"]]]
+    counts = dictionary.name_counts[np.minimum(matches["name"], len(dictionary.name_counts) - 1), kinds]
+    is_listed = dictionary.name_grades[matches["name"], kinds] != CORPUS_ONLY
+    is_sure = (kinds == diseases) & is_listed & (counts[:, ANNOTATED] >= _MIN_GENE_SHARE * counts[:, SEEN])
+    is_sure &= ~first_words["all_capitals"] & (first_words["letters"] > 2)
+    is_sure &= (
+        (matches["first"] < matches["last"])
+        | (counts[:, ANNOTATED] >= _MIN_DOCUMENTS_OF_A_WORD)
+        | ~np.isin(first_words["stem_key"], english)
+    )
+    return np.bincount(documents_at(text, matches["first"][is_sure]), minlength=len(text.starts) - 1) > 0
 
 
 def without_mentions(documents: Sequence[UnlabelledDocument], number: int) -> AnnotatedDocument:
@@ -89,11 +154,14 @@ def _as_bytes(texts: Iterable[str]) -> list[np.ndarray]:
     return [np.frombuffer(text.encode(), np.uint8) for text in texts]
 
 
-def _observe_words(ledger: Ledger, text: Text, numbers: np.ndarray, has_genes: np.ndarray) -> None:
+def _observe_words(
+    ledger: Ledger, text: Text, numbers: np.ndarray, has_genes: np.ndarray, has_diseases: np.ndarray
+) -> None:
     tokens = word_tokens(text)
     tokens = tokens[text.words["letters"][text.tokens["word"][tokens]] > 0]
     ledger.add_words(counted.WORD_HELD, text, numbers, tokens)
-    ledger.add_words(counted.WORD_WITH_GENES, text, numbers, tokens[has_genes[documents_at(text, tokens)]])
+    for kind, is_so in ((counted.WORD_WITH_GENES, has_genes), (counted.WORD_WITH_DISEASES, has_diseases)):
+        ledger.add_words(kind, text, numbers, tokens[is_so[documents_at(text, tokens)]])
     ledger.add_words(
         counted.WORD_IN_LOWER_CASE,
         text,
@@ -173,7 +241,10 @@ def _without_rare(counts: pa.Table, language: Language) -> pa.Table:
     is_rare = counts["documents"].to_numpy() < _MIN_DOCUMENTS
     is_dropped = is_rare & counted.is_kind(counts, counted.SHORT_FORM_OF)
     for total, parts in (
-        (counted.WORD_HELD, (counted.WORD_WITH_GENES, counted.WORD_IN_LOWER_CASE)),
+        (
+            counted.WORD_HELD,
+            (counted.WORD_WITH_GENES, counted.WORD_WITH_DISEASES, counted.WORD_IN_LOWER_CASE),
+        ),
         (counted.SHORT_FORM, (counted.SHORT_FORM_OF_TYPE,)),
     ):
         common = keys[counted.is_kind(counts, total) & ~is_rare]
