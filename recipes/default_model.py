@@ -52,6 +52,7 @@ CREDITS = [
     "DrugProt: Miranda-Escalada et al. 2023 and Krallinger et al. 2017.",
     "tmVar3: Wei et al. 2022; NCBI.",
     "BC2GM: Smith et al. 2008.",
+    "PubTator Central's annotations, from ChemDisGene: Zhang et al. 2022; CC0.",
     "Species-800: Pafilis et al. 2013.",
     "LINNAEUS: Gerner et al. 2010.",
     "The taxa of SpeAss: Luo et al. 2022.",

@@ -47,4 +47,5 @@ def _list_corpora(data: Path) -> Iterator[Corpus]:
     yield Corpus("LINNAEUS", read("species/Linnaeus_Train"), ("Species",), 0.5)
     yield Corpus("BioID", more_corpora.bioid(data), ("CellLine",), 0.4)
     yield Corpus("DrugProt", more_corpora.drugprot(data), ("Chemical", "Gene"), 0.4)
+    yield Corpus("PubTator Central, on mice and rats", more_corpora.rodent_studies(data), ("Gene",), 0.3)
     yield Corpus("BC2GM", more_corpora.bc2gm(data)[::2], ("Gene",), 0.5)

@@ -9,6 +9,7 @@ from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
 
 from jlink_fast.corpus import AnnotatedDocument, Annotation
+from jlink_fast.formats.common.files import open_input
 from jlink_fast.formats.corpora.pubtator import parse_corpus
 from recipes.corpora import with_our_types
 
@@ -19,14 +20,16 @@ _DRUGPROT_TEXTS = (
     "drugprot_development_abstracs",
 )
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z ]{7,}")
+_RODENTS = "NCBITaxon:10090", "NCBITaxon:10116"
 _ARTICLE_DIGITS = 7  # a caption's id starts with its article's
 _CAPTIONS_WITHOUT_MENTIONS = 8  # one in so many is kept
 
 
 def pubtator(path: Path) -> list[AnnotatedDocument]:
-    """Without the documents that have a row whose offsets do not mark its text."""
-    blocks = re.split(r"\n\n+", path.read_text(encoding="utf-8").strip())
-    sound = "\n\n".join(filter(_is_sound, blocks))
+    """Without the documents that lack an abstract, or have a row whose offsets do not mark its text."""
+    with open_input(path) as stream:
+        blocks = re.split(r"\n\n+", stream.read().decode().replace("\r\n", "\n").strip())
+    sound = "\n\n".join(block for block in blocks if "|a|" in block and _is_sound(block))
     return list(map(with_our_types, parse_corpus(io.BytesIO(sound.encode()), path.name)))
 
 
@@ -37,6 +40,17 @@ def _is_sound(block: str) -> bool:
     return bool(text.strip()) and all(
         text[int(own[1]) : int(own[2])] == own[3] for own in cells if own[1].isdigit()
     )
+
+
+def rodent_studies(data: Path) -> list[AnnotatedDocument]:
+    """As PubTator Central annotated them. It misses many genes, so only those that teach species are used."""
+    return [
+        each
+        for year in (2018, 2019)
+        for each in pubtator(data / f"silver/chemdisgene_{year}.pubtator.gz")
+        if any(own.type == "Gene" for own in each.annotations)
+        and any(concept in _RODENTS for own in each.annotations for concept in own.concept_ids)
+    ]
 
 
 def drugprot(data: Path) -> list[AnnotatedDocument]:
