@@ -122,7 +122,7 @@ def _often_left_out(documents: Sequence[AnnotatedDocument], names: dict[int, lis
     """As "nucleotide" is, in "single nucleotide polymorphism"."""
     left_out = Counter[str]()
     for number, own in names.items():
-        _, text, mentions = documents[number]
+        text, mentions = documents[number].text, documents[number].annotations
         starts = {each.start_char for each in mentions}
         left_out.update({text[start:end].lower() for start, end, *_ in own if start not in starts})
     return [name for name, count in left_out.items() if count >= _MANY_DOCUMENTS]
