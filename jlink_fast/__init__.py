@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from jlink_fast.formats.notebook import show
     from jlink_fast.formats.saving import write
     from jlink_fast.preparing import prepare
+    from jlink_fast.refreshing.refreshing import refresh
     from jlink_fast.training import train
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "load",
     "prepare",
     "read",
+    "refresh",
     "show",
     "train",
     "write",
@@ -43,6 +45,7 @@ _MODULES = {
     "load": "annotator",
     "prepare": "preparing",
     "read": "formats.documents.inputs",
+    "refresh": "refreshing.refreshing",
     "show": "formats.notebook",
     "train": "training",
     "write": "formats.saving",

@@ -10,7 +10,8 @@ from zipfile import ZipFile
 from jlink_fast.lexicon.listings import NCBI_GENE
 from jlink_fast.lexicon.readers.gene_ids import HUMAN, MOUSE
 from jlink_fast.lexicon.readers.merging import Concept, concepts_of, vocabulary_of
-from recipes.genes import as_named_in_text, genes_of_2016, with_current_symbols
+from jlink_fast.refreshing.scope import as_named_in_text
+from recipes.genes import genes_of_2016, with_current_symbols
 from recipes.micro_rnas import mirbase_genes, with_mature_names
 from recipes.more_names import name_key
 

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from jlink_fast.lexicon.listings import MESH_DESCRIPTORS, MESH_SUPPLEMENTS
 from jlink_fast.lexicon.readers.gene_ids import HUMAN, MOUSE
 from jlink_fast.lexicon.readers.merging import Concept
-from recipes.genes import is_serial
+from jlink_fast.refreshing.scope import is_serial
 from recipes.model_organisms import RAT
 from recipes.more_names import name_key, natural_order, sole_owners
 from recipes.sources import tab_separated

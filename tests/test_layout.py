@@ -15,8 +15,8 @@ PARTS = [
     "errors", "atomic", "schema", "corpus", "rules", "runtime",
     "formats.common", "formats.corpora", "formats.documents", "formats.writers", "formats.report", "formats",
     "text", "lexicon", "lattice", "kinds", "templates", "search", "model", "linking", "results", "pieces",
-    "questions", "relations", "refining", "annotator", "preparing", "evaluation", "training", "bulk",
-    "spacy_component", "cli", "__main__",
+    "questions", "relations", "refining", "annotator", "preparing", "evaluation", "training", "refreshing",
+    "bulk", "spacy_component", "cli", "__main__",
 ]  # fmt: skip
 MODULES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): path

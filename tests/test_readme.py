@@ -77,17 +77,24 @@ def test_the_worked_example_gives_the_tables_that_it_shows(command):
     duckdb = pytest.importorskip("duckdb")
     page = (ROOT / "docs/worked-example.md").read_text()
     steps = re.findall(r"^```(\w+)\n(.*?)^```\n\n?((?:\|[^\n]*\n)*)", page, re.MULTILINE | re.DOTALL)
-    assert [language for language, _, table in steps if table] == ["sql"] * 3
+    assert [language for language, _, table in steps if table] == ["sql"] * 4
     printed = ""
     for language, code, table in steps:
         if language == "csv":
             Path("corrections.csv").write_text(code)
         elif language == "sql":
             result = duckdb.sql(code)
-            rows = [f"| {' | '.join(map(str, row))} |" for row in (result.columns, *result.fetchall())]
+            cells = (
+                ["" if cell is None else str(cell).replace("|", r"\|") for cell in row]
+                for row in (result.columns, *result.fetchall())
+            )
+            rows = [f"| {' | '.join(row)} |" for row in cells]
             assert rows == [line for line in table.splitlines() if "---" not in line]
         for line in code.splitlines() if language == "sh" else ():
             status, output, _ = command(*shlex.split(line)[1:])
             assert status == 0, line
             printed += output
     assert "MESH:D017671\tPlatinum Compounds" in printed
+    papers = pytest.importorskip("pandas").read_excel("papers.xlsx", engine="openpyxl")
+    assert papers["gene_names"].fillna("").tolist()[2:] == ["EGFR|KRAS", "ERBB2", "EGFR", ""]
+    assert "NCBIGene:673\tBRAF" in command("link", "ENSG00000157764")[1]

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jlink_fast.cli import annotate, concepts, evaluate, explain, export, info, link, prepare, train
+from jlink_fast.cli import annotate, concepts, evaluate, explain, export, info, link, prepare, refresh, train
 from jlink_fast.cli.messages import say, showing_log
 from jlink_fast.cli.signals import cleaning_up_on_termination
 from jlink_fast.errors import JLinkError, UsageError
@@ -25,6 +25,7 @@ _COMMANDS = (
     annotate.relations,
     export.export,
     train.train,
+    refresh.refresh,
     evaluate.evaluate,
     link.link,
     explain.explain,

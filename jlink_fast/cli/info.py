@@ -62,6 +62,8 @@ def _describe_vocabulary(vocabulary: dict[str, Any], facts: dict[str, Any]) -> s
     if vocabulary["taxa"]:
         *others, last = map(str, vocabulary["taxa"])
         details.append(f"species {', '.join(others)} and {last}" if others else f"species {last}")
+    if "refreshed" in vocabulary:
+        details.append(f"refreshed from {', '.join(vocabulary['refreshed']['files'])}")
     if vocabulary["type"] not in facts["trained_types"]:
         details.append("not trained")
     return f"{vocabulary['type']}: {vocabulary['source']} ({', '.join(details)})"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import chain
 
 import pyarrow as pa
@@ -41,7 +41,8 @@ def is_gene_info(table: Table) -> bool:
     return is_gene_header(table.header[1]) or bool(_ROW.match("\t".join(table.header[1])))
 
 
-def read_gene_info(table: Table) -> pa.Table:
+def read_gene_info(table: Table, taxa: Collection[int] = ()) -> pa.Table:
+    """With `taxa`, other species' genes are passed over."""
     genes = []
     mitochondrial: Counter[int | None] = Counter()
     has_header = is_gene_header(table.header[1])
@@ -54,6 +55,8 @@ def read_gene_info(table: Table) -> pa.Table:
         row = {key: cell for key, cell in zip(keys, cells, strict=False) if cell != "-"}
         if len(cells) < width or not row.get("symbol"):
             raise JLinkError(f"{place}: a gene needs a symbol and {width} columns; download the file again")
+        if taxa and parse_taxon(row.get("taxid", ""), place) not in taxa:
+            continue
         if has_header and any(cells[len(keys) :]):
             raise JLinkError(f"{place}: more columns than the header has; download the file again")
         gene = Concept(
@@ -71,7 +74,7 @@ def read_gene_info(table: Table) -> pa.Table:
         if gene.name != "NEWENTRY" and row.get("typeofgene") != "biological-region":
             genes.append(gene)
             mitochondrial[gene.taxon_id] += row.get("chromosome") == "MT"
-    if not genes:
+    if not (genes or taxa):
         raise JLinkError(f"{table.source}: no genes below the header; download the file again")
     # A species' file repeats its mitochondrial genes for each subspecies, such as the Neanderthals.
     sizes = Counter(gene.taxon_id for gene in genes)

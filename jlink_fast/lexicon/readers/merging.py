@@ -1,6 +1,7 @@
 """One row for each concept, however many rows and files name it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -48,10 +49,20 @@ def vocabulary_of(concepts: Iterable[Concept]) -> pa.Table:
 
 
 def concepts_of(vocabulary: pa.Table) -> Iterator[Concept]:
-    for row in vocabulary.to_pylist():
-        for field in ("synonym_sources", "synonym_statuses"):
-            row[field] = dict(zip(row["synonyms"], row[field] or (), strict=False))
-        yield Concept(**row)
+    columns = {field: _as_python(vocabulary[field].combine_chunks()) for field in Concept._fields}
+    for field in ("synonym_sources", "synonym_statuses"):
+        columns[field] = list(map(dict, map(zip, columns["synonyms"], columns[field])))
+    return map(Concept, *columns.values())
+
+
+def _as_python(column: pa.Array) -> list:
+    """Several times as fast as `to_pylist`. A null list is empty."""
+    if not pa.types.is_list(column.type):
+        return column.to_pylist()
+    items = column.flatten().dictionary_encode(null_encoding="encode")
+    values = np.array(items.dictionary.to_pylist(), object)[items.indices.to_numpy()].tolist()
+    ends = np.cumsum(pc.list_value_length(column).fill_null(0)).tolist()
+    return [values[start:end] for start, end in pairwise([0, *ends])]
 
 
 def merge_vocabularies(tables: Sequence[pa.Table]) -> pa.Table:

@@ -32,6 +32,11 @@ class MeshRecord(NamedTuple):
     supplement_class: str | None = None
     related_names: Sequence[str] = ()  # those of the synonyms that name a brand, or another of its concepts
     actions: Sequence[str] = ()
+    xrefs: Sequence[str] = ()
+
+
+def mesh_source(concept_id: str) -> str:
+    return MESH_DESCRIPTORS if concept_id.startswith("MESH:D") else MESH_SUPPLEMENTS
 
 
 def mesh_vocabulary(records: Sequence[MeshRecord], entity_type: str) -> pa.Table:
@@ -44,7 +49,17 @@ def _concepts(records: Sequence[MeshRecord], entity_type: str) -> Iterator[Conce
     concept_at = {tree: record.concept_id for record in records for tree in record.tree_numbers}
     descriptors = set(concept_at.values())
     own_descriptors = {concept for tree, concept in concept_at.items() if tree.startswith(roots)}
-    for concept, name, synonyms, all_trees, mapped_to, supplement_class, related_names, actions in records:
+    for (
+        concept,
+        name,
+        synonyms,
+        all_trees,
+        mapped_to,
+        supplement_class,
+        related_names,
+        actions,
+        xrefs,
+    ) in records:
         trees = [tree for tree in all_trees if tree.startswith(roots)]
         if trees:
             above = (tree.rpartition(".")[0] for tree in trees)
@@ -59,7 +74,8 @@ def _concepts(records: Sequence[MeshRecord], entity_type: str) -> Iterator[Conce
             continue
         yield Concept(
             *(concept, name, synonyms, (), parents, trees),
-            source=MESH_DESCRIPTORS if concept.startswith("MESH:D") else MESH_SUPPLEMENTS,
+            source=mesh_source(concept),
             synonym_statuses=dict.fromkeys(related_names, RELATED),
+            xrefs=xrefs,
             action_ids=actions,
         )

@@ -1,5 +1,7 @@
 """NLM's MeSH XML: descriptors and supplementary concept records."""
 
+import functools
+import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -20,6 +22,9 @@ _RELATED_TERMS = (
     "ConceptList/Concept/TermList/Term[@LexicalTag='TRD']/String",  # trade names
 )
 _ACTIONS = "PharmacologicalActionList/PharmacologicalAction/DescriptorReferredTo/DescriptorUI"
+# A UNII, a CAS number, an EC number or 0. Since 2025 they are in a list.
+_REGISTRY_NUMBERS = "ConceptList/Concept[@PreferredConceptYN='Y']//RegistryNumber"
+_UNII = re.compile("[0-9A-Z]{10}")
 _MAPPED_TO = "HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI"
 
 
@@ -68,8 +73,14 @@ def _record(element: Any, place: str) -> MeshRecord:
         element.get("SCRClass", "1") if element.tag == "SupplementalRecord" else None,
         [name for path in _RELATED_TERMS for name in _texts(element, path)],
         [f"MESH:{descriptor}" for descriptor in _texts(element, _ACTIONS)],
+        [f"UNII:{number}" for number in _texts(element, _REGISTRY_NUMBERS) if _UNII.fullmatch(number)],
     )
 
 
 def _texts(element: Any, path: str) -> list[str]:
-    return [text for found in element.iterfind(path) if (text := " ".join((found.text or "").split()))]
+    return [text for found in _compiled(path)(element) if (text := " ".join(found.split()))]
+
+
+@functools.cache
+def _compiled(path: str) -> Any:
+    return etree.XPath(f"{path}/text()", smart_strings=False)

@@ -1,6 +1,7 @@
 """Retired gene ids: NCBI's `gene_history`, or a table of old and new id."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
@@ -15,15 +16,21 @@ from jlink_fast.lexicon.readers.merging import merge_rows
 _LAYOUTS = (("discontinuedgeneid", "geneid"), ("oldentrezgeneid", "newentrezgeneid"), ("oldid", "newid"))
 
 
-def read_retired_ids(path: StrPath) -> dict[str, str]:
-    """The current id of each retired one that has a successor, as CURIEs."""
-    name = display_name(path)
+def read_retired_ids(path: StrPath, taxa: Collection[int] = ()) -> dict[str, str]:
+    """The current id of each retired one that has a successor, as CURIEs.
+
+    With `taxa`, the rows that gene_history has for all other species are passed over.
+    """
+    name, wanted = display_name(path), set(map(str, taxa))
     successors = {}
     with open_input(path) as stream:
-        for table, (old, new) in read_tables(stream, name, lambda cells: len(_columns(cells)), _layout):
+        for table, (old, new) in read_tables(
+            stream, name, lambda cells: len(retired_columns(cells)), _layout
+        ):
             table.require_values([old, new])
+            is_narrowed = wanted and find_columns(table.header[1], ["taxid"]) == [0]
             for number, cells in table.rows:
-                if is_comment(cells):
+                if (is_narrowed and cells[0] not in wanted) or is_comment(cells):
                     continue
                 place = table.place(number)
                 if len(cells) <= max(old, new):
@@ -35,12 +42,12 @@ def read_retired_ids(path: StrPath) -> dict[str, str]:
     return {retired: _last_successor(retired, successors, name) for retired in successors}
 
 
-def _columns(cells: list[str]) -> list[int]:
+def retired_columns(cells: list[str]) -> list[int]:
     return next(filter(None, (find_columns(cells, keys) for keys in _LAYOUTS)), [])
 
 
 def _layout(table: Table) -> list[int]:
-    if columns := _columns(table.header[1]):
+    if columns := retired_columns(table.header[1]):
         return columns
     raise JLinkError(
         f"{table.place(1)}: not a table of retired ids; give NCBI's gene_history, "

@@ -3,11 +3,12 @@
 import codecs
 import os
 from collections.abc import Sequence
+from io import BufferedReader
 
 import pyarrow as pa
 
 from jlink_fast.errors import JLinkError
-from jlink_fast.formats.common.cells import HEAD_LINES
+from jlink_fast.formats.common.cells import HEAD_LINES, Line
 from jlink_fast.formats.common.detection import open_as_utf8
 from jlink_fast.formats.common.files import StrPath, display_name, numbered_lines
 from jlink_fast.formats.common.tables import Table, read_tables
@@ -48,16 +49,28 @@ def split_prefixes(path: StrPath) -> tuple[StrPath, list[str]]:
     return file, [prefix.strip() for prefix in prefixes.split(",") if prefix.strip()]
 
 
+def starts_xml(stream: BufferedReader) -> bool:
+    """If so, the stream is moved up to the markup, since XML allows nothing before its declaration."""
+    opening = stream.peek()
+    content = opening.removeprefix(codecs.BOM_UTF8).lstrip()
+    if content.startswith(b"<"):
+        stream.read(len(opening) - len(content))
+    return content.startswith(b"<")
+
+
+def first_lines(stream: BufferedReader) -> list[Line]:
+    """They stay unread."""
+    content = stream.peek().removeprefix(codecs.BOM_UTF8).lstrip()
+    return list(enumerate(content.decode(errors="replace").splitlines()[:HEAD_LINES], 1))
+
+
 def _read_file(path: StrPath, entity_type: str, encoding: str | None) -> pa.Table | list[MeshRecord]:
     path, prefixes = split_prefixes(path)
     name = display_name(path)
     with open_as_utf8(path, encoding) as stream:
-        opening = stream.peek()
-        content = opening.removeprefix(codecs.BOM_UTF8).lstrip()
-        if content.startswith(b"<") and not prefixes:
-            stream.read(len(opening) - len(content))  # XML allows nothing before its declaration
+        if not prefixes and starts_xml(stream):
             return read_mesh_records(stream, name)
-        head = list(enumerate(content.decode(errors="replace").splitlines()[:HEAD_LINES], 1))
+        head = first_lines(stream)
         if is_obo(head):
             return read_obo(numbered_lines(stream, name), name, prefixes)
         if prefixes:

@@ -1,0 +1,1 @@
+"""Bringing a model's vocabularies up to date from their makers' files."""
