@@ -219,7 +219,8 @@ class Annotator:
         {'subject_name': 'Olanzapine', 'relation': 'cause', 'object_name': 'Obesity'}
         """
         options = read_options(None, text_column, id_column)
-        batches = batches_of(texts, options) if ids is None else batches_of_texts(texts, ids, options)
+        are_texts = ids is not None or (isinstance(texts, list) and texts and isinstance(texts[0], str))
+        batches = batches_of_texts(texts, ids, options) if are_texts else batches_of(texts, options)
         tables = (
             relations_of(documents)[0] for documents, _, _ in self._results(batches, threads, relations=True)
         )

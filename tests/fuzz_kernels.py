@@ -12,6 +12,7 @@ from pathlib import Path
 import fuzz_skim
 import pyarrow as pa
 import wide_world
+from fuzz_relations import check_relations
 from model_fixture import FOLDER
 from world import CHEMICALS, DISEASES, GENES, NAMESAKES, marked_corpus, pubtator, sample_texts, save_world
 
@@ -128,6 +129,7 @@ def main(rounds):
         annotators = [jlink_fast.load(FOLDER, vocab={"Cell": cells}), jlink_fast.load(FOLDER, species=10090)]
         annotators += train_in_each_way(Path(scratch), sentences)
         annotators += train_six_types(Path(scratch), sentences)
+    assert check_relations(annotators[0]._parts[0].engine.reader, random.Random(0)) > 10_000
     for seed in range(rounds):
         rng = random.Random(seed)
         print(f"seed {seed}", file=sys.stderr)

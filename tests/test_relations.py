@@ -54,6 +54,11 @@ def test_a_statement_gives_its_relation_and_no_other(annotator, text, expected):
     assert triples(annotator.relations(text)) == expected
 
 
+def test_no_sign_across_sentences_goes_against_the_words(annotator):
+    found = triples(annotator.relations("Aspirin in migraine. Adults took aspirin. It relieved nausea."))
+    assert {relation for _, relation, name in found if name == "Nausea"} in ({"associate"}, {"treat"})
+
+
 def test_a_verb_acts_on_the_induced_disease_and_not_on_its_cause(annotator):
     found = triples(annotator.relations("Naloxone reversed morphine-induced apnea."))
     assert {("Naloxone", "treat", "Apnea"), ("Morphine", "cause", "Apnea")} <= found

@@ -7,6 +7,7 @@ from jlink_fast.relations.pairs import Analysis
 from jlink_fast.relations.templates import TEMPLATE_SHIFT, TEMPLATES, observe
 from jlink_fast.relations.weights import RELATED, WIDTH, Weights
 from jlink_fast.runtime.hashing import MISSING, find_all
+from jlink_fast.runtime.vectors import LANES
 from jlink_fast.text.batch import Batch
 
 _PART = pa.struct([("template", pa.string()), ("score", pa.float32()), ("kind_score", pa.float32())])
@@ -45,7 +46,8 @@ def _by_template(analysis: Analysis, weights: Weights, are_pairs: bool) -> np.nd
     for keys, starts in observe(analysis, are_pairs):
         parts.append(np.zeros((len(starts) - 1, len(TEMPLATES), WIDTH)))
         rows = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-        np.add.at(parts[-1], (rows, keys >> TEMPLATE_SHIFT), weights.rows[find_all(weights.slots, keys) + 1])
+        own = weights.rows.reshape(-1, LANES)[find_all(weights.slots, keys) + 1]
+        np.add.at(parts[-1], (rows, keys >> TEMPLATE_SHIFT), own[:, :WIDTH])
     return np.concatenate(parts)
 
 

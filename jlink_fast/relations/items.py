@@ -11,6 +11,7 @@ from jlink_fast import results
 from jlink_fast.relations.cues import (
     AND,
     CLOSE,
+    COMBINE,
     COMMA,
     EDGE,
     IGNORED,
@@ -34,7 +35,7 @@ CLASSES = ("chemical", "variant", "gene", "disease")
 CHEMICAL, VARIANT, GENE, DISEASE, OTHER = range(5)
 
 ITEM = record(
-    key=np.int64,  # a word's stem, a mention's class, or else the role
+    key=np.int64,  # a word's stem, -1 minus a mention's class, or else the role
     first=np.int32,  # tokens
     last=np.int32,
     role=np.int8,
@@ -93,7 +94,8 @@ def _list_items(text: Text, starts: np.ndarray, cues: Cues, mentions: np.ndarray
                 count, row, token = _add_mention(mentions, row, items, count)
                 items[before].has_hyphen = has_hyphen
                 _read_word(text, following, token, cues, items[count])
-                if count > before and items[count].role == PERSON and items[count].last == token - 1:
+                is_person = items[count].role == PERSON and items[count].last == token - 1
+                if count > before and is_person and items[before].key == -1 - OTHER:
                     items[before].role = PERSON  # "patients" is a species too
                 aside = aside if count == before else int64(MISSING)
                 while starts[sentence + 1] < token:  # a mention may run through a full stop
@@ -134,9 +136,10 @@ def _add_mention(mentions: np.ndarray, row: int, items: np.ndarray, count: int) 
     item = count - 2 if is_short_form else count
     if not is_short_form:
         count = _add(items, count, MENTION, int64(own.first))
-        items[item].key = -1 - own.kind
+        items[item].key = -1 - OTHER
     while row < len(mentions) and mentions[row].first <= last:
         mentions[row].item, last = item, max(last, mentions[row].last)
+        items[item].key = max(items[item].key, -1 - mentions[row].kind)
         row += 1
     items[item].last = last
     return count, row, last + 1
@@ -162,6 +165,8 @@ def _add_gap(
             count = _add(items, count, COMMA, token)
         elif ((byte == ord(";") or byte == ord(":")) and gap.has_space) or byte == ord("^"):
             count = _add(items, count, STOP, token)
+        elif byte == ord("+") and spelled[gap.cleaned_start] == spelled[gap.stem_start - 1]:  # not "CD4+ T"
+            count = _add(items, count, COMBINE, token) if items[count - 1].role == MENTION else count
         elif byte == ord("/") and position == gap.cleaned_start:
             count = _add(items, count, AND, token) if items[count - 1].role == MENTION else count
         elif (

@@ -47,6 +47,7 @@ CONCEPT = record(
     listed=np.int32,
     lost=np.int32,
     mutated=np.int32,
+    combined=np.int32,
     # Sums of signs: of what it does to diseases and to the rest, and of what is done to it.
     harms=np.int32,
     raises=np.int32,
@@ -69,6 +70,7 @@ PAIR = record(
     asserted=np.int32,
     denied=np.int32,
     listed=np.int32,
+    combined=np.int32,
     clarity=np.int8,  # the best
 )
 
@@ -142,6 +144,7 @@ def _describe_concepts(analysis: Analysis) -> None:
         concept.induced += phrase.is_induced
         concept.given += c.TREAT <= before <= c.GIVE or c.TREAT <= after <= c.GIVE
         concept.mutated += before == c.MUTATION or after == c.MUTATION
+        concept.combined += _is_combined(items, phrase)
         concept.listed += phrase.members > 1
         concept.lost += phrase.after < 0 or (phrase.before < 0 and phrase.before_form == c.NOUN)
     for statement in analysis.statements:
@@ -165,6 +168,8 @@ def _list_pairs(analysis: Analysis, slots: np.ndarray, pairs: np.ndarray) -> int
             return FULL
         statement.pair = _meet(analysis, int64(statement.left), int64(statement.right), slots, pairs, count)
         count = max(count, statement.pair + 1)
+        phrase = analysis.phrases[mentions[statement.right].item]
+        pairs[statement.pair].combined += statement.clarity <= DIRECT and _is_combined(analysis.items, phrase)
         _count_statement(pairs[statement.pair], statement, int64(mentions[statement.left].sentence))
     for right in range(len(mentions)):
         for left in range(right - 1, max(right - 1 - _MAX_ROWS_APART, -1), -1):
@@ -185,6 +190,11 @@ def _list_pairs(analysis: Analysis, slots: np.ndarray, pairs: np.ndarray) -> int
 
 
 @helper
+def _is_combined(items: np.ndarray, phrase: Record) -> bool:
+    return items[max(phrase.lead, 0)].role == c.COMBINE or items[max(phrase.tail, 0)].role == c.COMBINE
+
+
+@helper
 def _meet(analysis: Analysis, left: int, right: int, slots: np.ndarray, pairs: np.ndarray, count: int) -> int:
     """The number of these mentions' pair, which is `count` if it is new."""
     first, second = analysis.mentions[left], analysis.mentions[right]
@@ -196,7 +206,7 @@ def _meet(analysis: Analysis, left: int, right: int, slots: np.ndarray, pairs: n
     pair = pairs[number]
     if number == count:
         pair.one, pair.other, pair.clarity, pair.first_sentence, pair.last_sentence = one, other, 9, -1, -1
-        pair.sentences = pair.ups = pair.downs = pair.asserted = pair.denied = pair.listed = 0
+        pair.sentences = pair.ups = pair.downs = pair.asserted = pair.denied = pair.listed = pair.combined = 0
     if number == count or apart < pair.apart:
         pair.left, pair.right, pair.apart = left, right, apart
     return number

@@ -86,7 +86,14 @@ def decide(
     is_doubted = np.minimum(shares[:, POSITIVE], shares[:, NEGATIVE]) > calibration.max_opposite
     scores = related[kept] * shares.max(axis=1)
     is_doubted |= (class_pairs_of(analysis)[kept] == EFFECT) & (scores < calibration.min_effect)
+    is_doubted |= _signs_beside(analysis, kept) == np.where(kinds == POSITIVE, -1, 1)
     kinds[is_signed & is_doubted] = ASSOCIATE
     scores = np.where(kinds == ASSOCIATE, related[kept], scores)  # which is right whatever the true kind is
     is_known = is_possible[kept, kinds] | (is_possible[kept].sum(axis=1) > 1)
     return kept[is_known], kinds[is_known], scores[is_known]
+
+
+def _signs_beside(analysis: Analysis, kept: np.ndarray) -> np.ndarray:
+    """For a pair that shares no sentence, the sign before its later mention: "Both relieved nausea"."""
+    items = analysis.mentions["item"][analysis.pairs["right"][kept]]
+    return analysis.phrases["before"][items] * (analysis.pairs["sentences"][kept] == 0)

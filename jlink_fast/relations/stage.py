@@ -15,11 +15,10 @@ from jlink_fast.relations.items import DISEASE, OTHER
 from jlink_fast.relations.pairs import Analysis, analyse
 from jlink_fast.relations.scoring import EFFECT, class_pairs_of, decide, links_of, pool
 from jlink_fast.relations.stored import Learned
-from jlink_fast.relations.weights import DIRECTION, Weights, weigh
+from jlink_fast.relations.weights import DIRECTION, index_weights, weigh
 from jlink_fast.results import DOCUMENT_ROW, END_BYTE, START_BYTE
 from jlink_fast.runtime.arrays import is_new
-from jlink_fast.runtime.hashing import MISSING, build_table
-from jlink_fast.runtime.jit import frozen
+from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.strings import slice_strings
 from jlink_fast.text.batch import Batch
 
@@ -43,8 +42,7 @@ class Reader:
 class Relater:
     def __init__(self, learned: Learned, cues: Cues, hierarchy: Hierarchy) -> None:
         self._reader, self._learned = Reader(learned.classes, cues, hierarchy), learned
-        slots = build_table(learned.keys, capacity=2 * len(learned.keys))
-        self._weights = Weights(frozen(slots), frozen(learned.rows))
+        self._weights = index_weights(learned.keys, learned.rows)
 
     def relate(self, batch: Batch, sentence_starts: np.ndarray, explains: bool = False) -> pa.Table:
         """The relations with their documents' rows, in the order of their evidence."""

@@ -127,7 +127,7 @@ def _denies_clause(items: np.ndarray, place: int) -> bool:
     for later in range(place + 1, place + 4):
         role = items[later].role
         if role != c.WORD and role != c.HAVE and role != c.SUGGEST:
-            return later > place + 1 and role == c.THAT
+            return role == c.THAT
     return False
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from jlink_fast.relations import cues as c
 from jlink_fast.relations.pairs import Analysis
 from jlink_fast.relations.statements import LISTED, NEAR, sign_of
-from jlink_fast.runtime.hashing import MISSING, WORD_BASE, ZERO, mix, pair_key
+from jlink_fast.runtime.hashing import BYTE_BASE, MISSING, mix, pair_key
 from jlink_fast.runtime.jit import Record, helper, int64, kernel, subroutine
 
 VERSION = 1  # of the keys. Raise it with any change to what they mean
@@ -43,7 +43,8 @@ def observe(analysis: Analysis, are_pairs: bool) -> Iterator[Features]:
 
 @subroutine
 def _emit(keys: np.ndarray, at: int, classes: int, feature: int, one: int, two: int, three: int) -> int:
-    key = mix((pair_key(pair_key(ZERO, feature), one) + np.uint64(two)) * WORD_BASE + np.uint64(three))
+    key = (np.uint64(feature) * BYTE_BASE + np.uint64(one)) * BYTE_BASE + np.uint64(two)
+    key = mix(key * BYTE_BASE + np.uint64(three))
     template = np.uint64(feature >> 5) << TEMPLATE_SHIFT
     keys[at] = key >> np.uint64(4) | template
     keys[at + 1] = pair_key(key, classes) >> np.uint64(4) | template
@@ -165,6 +166,9 @@ def _observe_pairs(analysis: Analysis, first: int, keys: np.ndarray, starts: np.
         at = _emit(keys, at, classes, _ROLES + 1, _stance(one), _lean(int64(other.rises)), 0)
         at = _emit(keys, at, classes, _ROLES + 2, _lean(int64(one.rises)), _stance(other), 0)
         at = _emit(keys, at, classes, _ROLES + 3, _lean(int64(one.raises)), _lean(int64(other.rises)), is_met)
+        combined = min(one.combined, other.combined, 2)
+        at = _emit(keys, at, classes, _ROLES + 8, combined, pair.combined > 0, is_met)
+        at = _emit(keys, at, classes, _ROLES + 9, one.given > 0, other.given > 0, min(pair.listed, 2))
         at = _emit(keys, at, classes, _CONCEPTS, one.key, other.key, 0)
         at = _observe_concept(one, other, 0, is_met, classes, keys, at)
         starts[row + 1] = _observe_concept(other, one, 1, is_met, classes, keys, at)

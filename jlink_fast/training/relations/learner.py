@@ -25,7 +25,7 @@ _BIAS_RATE = 0.2
 class Schedule(NamedTuple):
     epochs: int = 4
     pairs_at_once: int = 256
-    rate: float = 0.012
+    rate: float = 0.01
     damping: float = 1.0  # AdaGrad's first sum of squares, which keeps a rare feature's steps small
     min_uses: int = 4  # of a feature that gets weights
     min_steps: int = 1000  # so that a small corpus is learned too
