@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 import jlink_fast
 from benchmarks import bc2gn_model
@@ -17,6 +18,7 @@ from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.joint import join_examples
 from jlink_fast.training.settings import Settings
 from recipes import corpora
+from recipes.default_model import DOWNLOADS
 
 HUMAN = 9606
 FIGURE_1 = "1381503"
@@ -41,11 +43,12 @@ def main() -> None:
         "--files", type=Path, default="build/bc2gn", help="where to write what `train` is given"
     )
     parser.add_argument("--predictions", type=Path, help="where to write the joint model's, as PubTator")
+    parser.add_argument("--downloads", type=Path, default=DOWNLOADS, help="where packages are kept")
     options = parser.parse_args()
     data = options.data
-    genes = corpora.bc2gn_vocabulary(data)
+    genes = bc2gn_model.read_genes(data, options.downloads)
     figure = [document for document in corpora.gnormplus_train(data).documents if document.doc_id == FIGURE_1]
-    arguments = bc2gn_model.training_arguments(data, options.files, {FIGURE_1})
+    arguments = bc2gn_model.training_arguments(data, genes, options.files, {FIGURE_1})
     jlink_fast.train(**arguments).save(options.files / "model")
     # The other rows share one set of lattices, from the same files.
     training = [
@@ -55,6 +58,9 @@ def main() -> None:
     test = read_corpus(data / "bc2gn/GNormPlus_Test.PubTator")
 
     def score(mentions: pa.Table) -> list[float]:
+        mentions = mentions.filter(
+            pc.is_valid(mentions["taxon_id"])
+        )  # a family does not excuse a missed gene
         human = {"species": HUMAN, "genes": genes, "retired_ids": data / "genes/updater.tsv"}
         instances = jlink_fast.evaluate(test, mentions, **human)["Gene"]["instance"]
         articles = jlink_fast.evaluate(data / "bc2gn/bc2GNtest.genelist", mentions, **human)["Gene"][
@@ -77,7 +83,7 @@ def main() -> None:
         chosen = separate.choose(scene_of(text, joint.grounds, solution.lattice), solution.lattice)
         staged = solution._replace(chosen=chosen, evidence=solution.evidence[:1].repeat(len(chosen), axis=0))
         staged_mentions = models.tabulate(joint, joint.report(batch, staged)[0], batch)
-    trained = jlink_fast.load(options.files / "model")
+    trained = jlink_fast.load(options.files / "model", min_score=bc2gn_model.MIN_SCORE)
     mentions = trained.annotate([each.text for each in test], [each.doc_id for each in test])
     rows.insert(3, ["Separate stages", *score(staged_mentions), 67.6, 84.3])
     rows.append(["JOINT, from `train`", *score(mentions), 70.0, 85.7])

@@ -10,23 +10,48 @@ from typing import Any
 import pyarrow as pa
 
 from jlink_fast.corpus import AnnotatedDocument
+from jlink_fast.lexicon.readers.merging import concepts_of
+from jlink_fast.training.corpora import Corpus
 from recipes import corpora, more_corpora
+from recipes.families import with_family_ids
+from recipes.vocabularies import with_proteins_and_families
 
 LEARNER = "mira"  # the paper's; cross-validation does not tell it from SampleRank
+MIN_SCORE = 0.4  # the best F1 keeps the links that are likelier than half of it
 _SPANS_WEIGHT = 0.3
+_COLUMNS = (
+    "concept_id",
+    "name",
+    "synonyms",
+    "alternative_ids",
+    "parent_ids",
+    "tree_numbers",
+    "taxon_id",
+    "location",
+)
 
 
-def training_arguments(data: Path, folder: Path, without_pmids: Collection[str]) -> dict[str, Any]:
+def read_genes(data: Path, downloads: Path) -> pa.Table:
+    """A mouse gene's orthologue is the human one with its symbol."""
+    genes = list(concepts_of(corpora.bc2gn_vocabulary(data)))
+    return with_proteins_and_families(
+        genes, {gene.concept_id: gene.name.upper() for gene in genes}, downloads
+    )
+
+
+def training_arguments(
+    data: Path, genes: pa.Table, folder: Path, without_pmids: Collection[str]
+) -> dict[str, Any]:
     """Writes the files to `folder`, and returns the arguments of `jlink_fast.train`."""
     folder.mkdir(parents=True, exist_ok=True)
-    linked = corpora.gnormplus_train(data).documents
+    [(_, linked, *_)] = with_family_ids([Corpus(*corpora.gnormplus_train(data))], genes)
     left_out = corpora.held_out_pmids(data).union(without_pmids)
     weights = {folder / "linked.pubtator": 1.0, folder / "spans.pubtator": _SPANS_WEIGHT}
     parts = linked, _span_documents(data, {each.doc_id for each in linked})
     for path, documents in zip(weights, parts, strict=True):
         kept = (each for each in documents if each.doc_id not in left_out)
         path.write_text("".join(map(_as_pubtator, kept)), encoding="utf-8")
-    _write_vocabulary(corpora.bc2gn_vocabulary(data), folder / "genes.tsv")
+    _write_vocabulary(genes.select(_COLUMNS), folder / "genes.tsv")
     _write_interactions(data, folder / "interactions.tsv")
     return {
         "corpora": list(weights),
@@ -43,7 +68,7 @@ def training_arguments(data: Path, folder: Path, without_pmids: Collection[str])
 
 def _span_documents(data: Path, without_pmids: Collection[str]) -> list[AnnotatedDocument]:
     """These corpora lose their ids, because they give mouse ids far more often than BC2GN does."""
-    readers = corpora.nlm_gene, corpora.biored_train, corpora.biored_dev
+    readers = corpora.nlm_gene, corpora.biored_train, corpora.biored_dev, corpora.bc8_even
     documents = [*(each for read in readers for each in read(data).documents), *more_corpora.bc2gm(data)[::2]]
     return [
         each._replace(annotations=tuple(own._replace(concept_ids=()) for own in each.annotations))
