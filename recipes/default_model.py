@@ -23,7 +23,7 @@ from jlink_fast.training.unlabelled import Unlabelled
 from recipes import vocabularies as sources
 from recipes.broad_text import BroadText, read_broad_text
 from recipes.corpora import held_out_pmids
-from recipes.families import with_family_ids
+from recipes.families import with_family_ids, with_long_forms
 from recipes.gene_symbols import with_symbols_as_genes
 from recipes.genera import with_genera
 from recipes.guessed_lines import guess_cell_lines
@@ -132,6 +132,8 @@ def harmonised(
     indexed: IndexedText,
 ) -> tuple[list[Corpus], dict[str, Vocabulary]]:
     """The corpora under our guidelines and with today's ids, and the vocabularies with retired ids."""
+    source, genes = vocabularies["Gene"]
+    vocabularies = {**vocabularies, "Gene": Vocabulary(source, with_long_forms(genes, corpora))}
     documents, mesh = [document for corpus in corpora for document in corpus.documents], {}
     for name in ("Disease", "Chemical"):
         mesh[name] = add_retired_ids(vocabularies[name].concepts, name, documents)

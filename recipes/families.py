@@ -17,7 +17,15 @@ from jlink_fast.lexicon.readers.gene_ids import FAMILY_PREFIX, HUMAN
 from jlink_fast.lexicon.readers.merging import Concept, concepts_of
 from jlink_fast.training.corpora import Corpus
 from recipes.model_organisms import VERTEBRATES
-from recipes.more_names import name_key, natural_order, sole_owners, spelling_key, words_of
+from recipes.more_names import (
+    name_key,
+    namings,
+    natural_order,
+    sole_owners,
+    spelling_key,
+    with_names,
+    words_of,
+)
 
 _MIN_LETTERS = 4
 _COLLECTIVE = re.compile(r"\b(family|complex)$")
@@ -26,6 +34,7 @@ _IDLE_WORDS = frozenset(("protein", "proteins", "gene", "genes"))
 _MEMBER_CODE = re.compile(
     r"(?i),? (type |subunit |member )?(\d+[a-z]?|[a-z]\d*|alpha|beta|gamma|delta|epsilon)$"
 )
+_SHORT_FORM = re.compile(r" \(([^() ]+)\)")
 _GREEK = re.compile("alpha|beta|gamma|delta|kappa")
 
 
@@ -156,6 +165,24 @@ class _Claims:
             or name_key(name) in self._full_names
             or (len(members) == 1 and members <= self._holders.get(_key(name), set()))
         )
+
+
+def with_long_forms(genes: pa.Table, corpora: Sequence[Corpus]) -> pa.Table:
+    """Gives a family the unlisted names that a corpus abbreviates by its name, and links to a member.
+
+    FamPlex lacks "nuclear factor kappa B".
+    """
+    parents = dict(zip(genes["concept_id"].to_pylist(), genes["parent_ids"].to_pylist(), strict=True))
+    families = {_key(name): own for own, name in namings(genes) if own.startswith(FAMILY_PREFIX)}
+    pairs = []
+    for document in (each for corpus in corpora for each in corpus.documents):
+        for start, end, _, ids in (own for own in document.annotations if own.type == "Gene"):
+            name, short = document.text[start:end], _SHORT_FORM.match(document.text, end)
+            family = short and families.get(_key(short[1]))
+            is_spelled_out = " " in name and not re.search(r"[\d(/]", name)
+            if family and is_spelled_out and any(family in _above(own, parents) for own in ids):
+                pairs.append((family, name))
+    return with_names(genes, pairs)
 
 
 def with_family_ids(corpora: Sequence[Corpus], genes: pa.Table) -> list[Corpus]:

@@ -8,8 +8,9 @@ from wide_world import annotated
 from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.unlabelled import Unlabelled, UnlabelledDocument
-from recipes.families import with_families, with_family_ids
+from recipes.families import with_families, with_family_ids, with_long_forms
 from recipes.gene_symbols import with_symbols_as_genes
+from recipes.more_names import namings
 from recipes.proteins import with_protein_names
 from recipes.viral_genes import guess_viral_genes
 
@@ -74,6 +75,13 @@ def test_a_corpus_links_a_familys_name_to_the_family(genes, name, given, wanted)
     text = "<{}|Gene|{}> binds <ZRK2|Gene|2>".format
     [corpus] = with_family_ids([Corpus("genes", annotated([text(name, given)]))], genes)
     assert corpus.documents == annotated([text(name, wanted)])
+
+
+def test_the_long_form_of_a_familys_name_is_the_familys_too(genes):
+    texts = ["<zeal kinase|Gene|1> (ZRK)", "<zeal kinase 2|Gene|2> (ZRK)", "<zinc rock|Gene|5> (ZRK)"]
+    named = with_long_forms(genes, [Corpus("genes", annotated(texts))])
+    added = set(namings(named)) - set(namings(genes))
+    assert added == {("FPLX:ZRK", "zeal kinase")}
 
 
 def test_a_corpus_without_ids_gains_none(genes):
