@@ -5,7 +5,7 @@ import pytest
 from engine_parts import index_of, tokenised, tokens_of
 from twins import spans as twin
 
-from jlink_fast.lattice.propose import PROPOSAL, ROLES, propose, unshared_rows
+from jlink_fast.lattice.propose import PROPOSAL, ROLES, SCORE_UNITS, in_fixed_point, propose, unshared_rows
 from jlink_fast.lexicon.matches import look_up
 from jlink_fast.training.adagrad import (
     Dropout,
@@ -30,7 +30,10 @@ class Case:
         self.places = self.findings.matches[["first", "last"]].tolist()
         sizes = len(text.tokens), len(self.places)
         self.rows = Gradient(
-            *(rng.normal(mean, spread, (n, types * ROLES)).astype(np.float32) for n in sizes)
+            *(
+                in_fixed_point(rng.normal(mean, spread, (n, types * ROLES))) / np.float32(SCORE_UNITS)
+                for n in sizes
+            )
         )
         is_gap = text.words["is_gap"][text.tokens["word"]]
         self.words = [[each for each in tokens_of(text, n) if not is_gap[each]] for n in range(len(texts))]

@@ -53,7 +53,7 @@ class TestSmallFixtures:
         for case in map(json.loads, (FIXTURES / f"model-v{version}.jsonl").read_text().splitlines()):
             kept = slice(4 if version == 1 else None)  # converting format 1 moves its scores a little
             rows = [row[kept] for row in rows_of(annotator, case["text"])]
-            # The release guessed that a bare "G126C" is DNA. The ids of variants are the code's, not the model's.
+            # The release took a bare "G126C" for DNA. That was the code's guess, and not the model's.
             stored = [[None if cell == "HGVS:c.126G>C" else cell for cell in row] for row in case["rows"]]
             assert rows == [pytest.approx(row[kept], abs=1e-3) for row in stored]
 

@@ -15,6 +15,7 @@ from jlink_fast.lexicon.names import clean_names
 from jlink_fast.lexicon.retrieve import HIT, Hits, Reach, empty_scratch, retrieve, spell_bag
 from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.hashing import KeyNumbers, build_table, find_all
+from jlink_fast.runtime.static_table import build_static_table, values_of
 from jlink_fast.runtime.strings import slice_strings
 from jlink_fast.training.settings import RULES
 
@@ -169,7 +170,8 @@ def test_mined_synonyms_equal_the_twins(seed):
         mined = {
             (stem, stem_of_key[key]): support
             for term, stem in enumerate(stems)
-            for key, support in index.bags.swaps[slice(*starts[2 * term + number :][:2])].tolist()
+            for key, support, of_type in index.bags.swaps[starts[term] : starts[term + 1]].tolist()
+            if of_type == number
         }
         assert mined == names.swaps(concepts) != {}
 
@@ -202,6 +204,13 @@ def test_retrieval_finds_the_twins_best_names(top_k, floor):
         stems = " ".join(names.stems_of(query))
         assert hits["ratio"].tolist() == pytest.approx([fuzz.ratio(stems, name) / 100 for name in spelled])
         assert [twin[name] for name in spelled] == pytest.approx(best, abs=1e-5)
+
+
+@pytest.mark.parametrize("count", [0, 1, 7, 20_000])
+def test_a_static_table_has_each_key_and_no_other(count):
+    keys = np.random.default_rng(count).integers(2**64, size=2 * count + 1, dtype=np.uint64)
+    keys[: count // 50] |= np.uint64(0xFFFFFFFF << 32)  # these start at the last slot, and wrap around
+    assert values_of(build_static_table(keys[:count]), keys).tolist() == [*range(count), *[-1] * (count + 1)]
 
 
 def test_hash_tables_behave_as_dicts():

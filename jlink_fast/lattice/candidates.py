@@ -28,6 +28,7 @@ from jlink_fast.lexicon.dictionary import (
     find_bag,
     is_synonym,
     prefetch_name,
+    swaps_of,
 )
 from jlink_fast.lexicon.retrieve import NOTHING
 from jlink_fast.runtime.hashing import MISSING, ZERO, prefetch_key
@@ -158,16 +159,13 @@ def offer_swaps(
     text: Text, dictionary: Dictionary, bags: Bags, offers: Offers, span: Record, origin: Record
 ) -> None:
     for token in range(origin.first, origin.last + 1):
-        prefetch(
-            bags.swap_starts, text.words[text.tokens[token].word].term * len(dictionary.types) + span.type
-        )
+        prefetch(bags.swap_starts, int64(text.words[text.tokens[token].word].term))
     for token in range(origin.first, origin.last + 1):
         word = text.words[text.tokens[token].word]
         # One word at least stays as it is.
         if word.is_gap or word.is_stop or word.term == MISSING or word.stem_key == origin.bag_key:
             continue
-        swap_list = word.term * len(dictionary.types) + span.type
-        swaps = bags.swaps[bags.swap_starts[swap_list] : bags.swap_starts[swap_list + 1]]
+        swaps = swaps_of(bags, int64(word.term), int64(span.type))
         for swap in swaps:
             prefetch_key(bags.sieve, origin.bag_key - word.stem_key + swap.stem_key)
         for swap in swaps:

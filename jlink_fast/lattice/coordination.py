@@ -16,6 +16,7 @@ from jlink_fast.lexicon.dictionary import (
     find_bag,
     is_entry_of,
     is_synonym,
+    swaps_of,
 )
 from jlink_fast.runtime.hashing import BYTE_BASE, MISSING, ZERO, mix
 from jlink_fast.runtime.jit import Key, Record, helper, int64, subroutine
@@ -147,8 +148,7 @@ def _link_item(
         is_own = token < lead_end or first <= token <= last or token >= head_start
         if not is_own or word.is_gap or word.is_stop or word.term == MISSING or word.stem_key == key:
             continue
-        swap_list = word.term * len(dictionary.types) + span.type
-        for swap in bags.swaps[bags.swap_starts[swap_list] : bags.swap_starts[swap_list + 1]]:
+        for swap in swaps_of(bags, int64(word.term), int64(span.type)):
             concept = _concept_of(
                 dictionary, bags, key - word.stem_key + swap.stem_key, int64(span.type), taxon
             )

@@ -5,9 +5,11 @@ the sum over its tokens and two neighbours on each side, plus its own row if it 
 probabilities say which spans enter the lattice, and their log-odds are a factor there.
 
 Most tokens start no plausible span of any type. An upper bound finds them, for LANES types at a time, so a
-type costs time only where one of its spans could start.
+type costs time only where one of its spans could start. The rows are in fixed point, at 16 bits a score, so
+that those of the common words stay in the CPU's cache.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +37,11 @@ ROLE_NAMES = ("only", "first", "inside", "last", "left", "right", "second_left",
 ONLY, FIRST, INSIDE, LAST, LEFT, RIGHT, SECOND_LEFT, SECOND_RIGHT = range(len(ROLE_NAMES))
 ROLES = len(ROLE_NAMES)
 
-_ROUNDING = 0.01
-_NEVER = float32(-1e9)
+SCORE_UNITS = 256  # in a score of 1
+_NEVER = -(2**15)
 _MAX_SCORE, _MIN_SCORE = 60.0, -12.0  # only short forms are proposed with less, in types that they are not
 _MIN_WEIGHT = np.exp(_MIN_SCORE)
-_FLOATS_PER_CACHE_LINE = 16
+_SCORES_PER_CACHE_LINE = 32
 
 PROPOSAL = record(
     probability=np.float64,
@@ -72,11 +74,16 @@ class _Bounds(NamedTuple):
     starts: np.ndarray  # the cells with any hope
 
 
+def in_fixed_point(scores: np.ndarray) -> np.ndarray:
+    scaled = scores * np.float32(SCORE_UNITS)
+    return np.rint(scaled, out=scaled).clip(_NEVER, -_NEVER - 1, out=scaled).astype(np.int16)
+
+
 def unshared_rows(tokens: np.ndarray, matches: np.ndarray) -> Rows:
     """From a row for each token and one for each match."""
     scores = np.concatenate([tokens, matches, np.zeros((1, tokens.shape[1]), np.float32)])
     numbers = np.arange(len(scores) - 1, dtype=np.int32)
-    return Rows(scores, numbers[: len(tokens)], numbers[len(tokens) :])
+    return Rows(in_fixed_point(scores), numbers[: len(tokens)], numbers[len(tokens) :])
 
 
 def propose(
@@ -87,12 +94,9 @@ def propose(
     """
     tokens, types = len(text.tokens), rows.scores.shape[1] // ROLES
     cells = int(np.diff(text.starts).max(initial=0)) * -(-types // LANES)
-    bounds = _Bounds(
-        np.empty(cells * LANES, np.float32), np.empty(cells, np.int32), np.empty(cells, np.int64)
-    )
-    proposals = collect(
-        _score_spans, PROPOSAL, 3 * tokens // 4, text, findings.matches, rows, min_score, bounds
-    )
+    bounds = _Bounds(np.empty(cells * LANES, np.int16), np.empty(cells, np.int32), np.empty(cells, np.int64))
+    floor = max(math.floor(min_score * SCORE_UNITS), _NEVER)
+    proposals = collect(_score_spans, PROPOSAL, 3 * tokens // 4, text, findings.matches, rows, floor, bounds)
     if free is not None:
         own = proposals["type"]
         proposals = proposals.compress(~(free[proposals["first"], own] & free[proposals["last"], own]))
@@ -102,7 +106,7 @@ def propose(
 
 @helper
 def prefetch_row(rows: np.ndarray, row: int) -> None:
-    for column in range(0, rows.shape[1], _FLOATS_PER_CACHE_LINE):
+    for column in range(0, rows.shape[1], _SCORES_PER_CACHE_LINE):
         prefetch(rows, row * rows.shape[1] + column)
 
 
@@ -112,8 +116,8 @@ def _type_count(rows: Rows) -> int:
 
 
 @helper
-def _at(rows: Rows, row: int, role: int, entity_type: int) -> float:
-    return rows.scores[row, role * _type_count(rows) + entity_type]
+def _at(rows: Rows, row: int, role: int, entity_type: int) -> int:
+    return int64(rows.scores[row, role * _type_count(rows) + entity_type])
 
 
 @helper
@@ -134,12 +138,12 @@ def _beside(rows: Rows, near: int, far: int, role: int, group: int) -> Vector:
 
 @kernel
 def _score_spans(
-    text: Text, matches: np.ndarray, rows: Rows, min_score: float, bounds: _Bounds, proposals: np.ndarray
+    text: Text, matches: np.ndarray, rows: Rows, min_score: int, bounds: _Bounds, proposals: np.ndarray
 ) -> int:
     """Lists the spans that score above `min_score`, and all defined short forms, by first token and type."""
     count = match = end_match = int64(0)
     types = _type_count(rows)
-    groups, floor = (types + LANES - 1) // LANES, broadcast(min_score - _ROUNDING)
+    groups, floor = (types + LANES - 1) // LANES, broadcast(min_score)
     for document in range(len(text.starts) - 1):
         first, end = int64(text.starts[document]), text.starts[document + 1] - EDGE
         first_match = end_match
@@ -205,9 +209,7 @@ def _bound_spans(
         prefetch_token(text, end + place)
         # Branch-free, because the CPU cannot predict where the gaps are.
         row, is_gap = int64(rows.of_tokens[token]), traits_at(text, token) & IS_GAP
-        closing = plus(
-            _beside(rows, token + 1, token + 2, int64(RIGHT), group), broadcast(_NEVER * float32(is_gap))
-        )
+        closing = plus(_beside(rows, token + 1, token + 2, int64(RIGHT), group), broadcast(_NEVER * is_gap))
         alone = plus(_vector_at(rows, row, int64(ONLY), group), closing)
         whole = larger(alone, plus(_vector_at(rows, row, int64(FIRST), group), tail))
         whole = plus(whole, _beside(rows, token - 1, token - 2, int64(LEFT), group))
@@ -237,7 +239,7 @@ def _list_spans(
     text: Text,
     matches: np.ndarray,
     rows: Rows,
-    min_score: float,
+    min_score: int,
     first: int,
     entity_type: int,
     match: int,
@@ -272,13 +274,12 @@ def _list_spans(
         # Every span is written, and a branch is spared by counting only those that pass.
         proposal = proposals[count]
         proposal.first, proposal.last, proposal.type = first, last, entity_type
-        proposal.score, proposal.match, proposal.list_role, proposal.is_users = score, matched, 0, False
+        proposal.score, proposal.match = float32(score) * float32(1 / SCORE_UNITS), matched
+        proposal.list_role, proposal.is_users = 0, False
         count += is_word & ((score > min_score) | is_short_form)
         words, last = words + is_word, last + 1
         has_match = match <= final_match and matches[match].first == first
-        is_hopeful = has_match | (
-            head + bounds.tails[tail + (last - first) * stride] >= min_score - _ROUNDING
-        )
+        is_hopeful = has_match | (head + bounds.tails[tail + (last - first) * stride] > min_score)
         if not is_hopeful or words == MAX_SPAN_WORDS or text.tokens[last].word == 0:
             return count
         own = head + _of_token(rows, last, int64(LAST), entity_type)
@@ -286,7 +287,7 @@ def _list_spans(
 
 
 @helper
-def _of_token(rows: Rows, token: int, role: int, entity_type: int) -> float:
+def _of_token(rows: Rows, token: int, role: int, entity_type: int) -> int:
     return _at(rows, int64(rows.of_tokens[token]), role, entity_type)
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from jlink_fast.lexicon import counts as counted
-from jlink_fast.lexicon import dictionary as layout
 from jlink_fast.lexicon.concepts import (
     Vocabularies,
     describe_types,
@@ -23,6 +22,7 @@ from jlink_fast.lexicon.entries import (
     preference,
 )
 from jlink_fast.lexicon.index import Index
+from jlink_fast.lexicon.levels import share_level
 from jlink_fast.lexicon.names import CleanNames, clean_names
 from jlink_fast.lexicon.postings import build_retrieval
 from jlink_fast.lexicon.synonyms import mine_swaps
@@ -32,10 +32,10 @@ from jlink_fast.runtime.arrays import (
     expand,
     group_starts,
     inverse_order,
-    records,
 )
-from jlink_fast.runtime.hashing import MISSING, build_sieved_table, build_table, phrase_keys
-from jlink_fast.runtime.jit import all_frozen
+from jlink_fast.runtime.hashing import MISSING, build_sieve, phrase_keys
+from jlink_fast.runtime.jit import all_frozen, in_numpy
+from jlink_fast.runtime.static_table import build_static_table
 from jlink_fast.text.language import build_language
 
 
@@ -116,8 +116,12 @@ def build_empty_index(
         dictionary=all_frozen(
             dictionary._replace(has_usage=bool(counted.is_kind(counts, counted.WORD_HELD).any()))
         ),
-        bags=all_frozen(Bags(*build_sieved_table(every_key), bag_starts, bag_entries, *swaps)),
-        terms=all_frozen(Terms(build_table(lexicon.stem_keys), uses, lexicon.rows, NO_COUNTS, NO_COUNTS)),
+        bags=all_frozen(
+            Bags(build_sieve(every_key), build_static_table(every_key), bag_starts, bag_entries, *swaps)
+        ),
+        terms=all_frozen(
+            Terms(build_static_table(lexicon.stem_keys), uses, lexicon.rows, NO_COUNTS, NO_COUNTS)
+        ),
         retrieval=all_frozen(
             build_retrieval(
                 bag_terms,
@@ -130,7 +134,9 @@ def build_empty_index(
                 thresholds.max_postings,
             )
         ),
-        concepts=concepts.select(["concept_id", "name", "taxon_id", "branch", "type", "alternative_ids"]),
+        concepts=concepts.select(["concept_id", "name", "taxon_id", "type", "alternative_ids"]).append_column(
+            "branch", concepts["branch"].dictionary_encode()
+        ),
     )
     return counted.empty_tallies(index, len(dictionary.name_grades) if counts_all else counted_names)
 
@@ -190,9 +196,6 @@ def _count_uses(
     cells = terms[positions].astype(np.int64) * shape[1] + concept_types[rows.concepts[listed]][owners]
     is_last = positions + 1 == rows.names.word_starts[listed + 1][owners]
     size = shape[0] * shape[1]
-    uses = records(
-        layout.TERM_USE,
-        names=np.bincount(cells, minlength=size),
-        endings=np.bincount(cells[is_last], minlength=size),
-    )
-    return uses.reshape(shape)
+    names, endings = np.bincount(cells, minlength=size), np.bincount(cells[is_last], minlength=size)
+    magnitudes = np.minimum((np.frexp(names)[1] + 1) // 2, 5)
+    return np.asarray(10 * magnitudes + in_numpy(share_level)(endings, names), np.int8).reshape(shape)

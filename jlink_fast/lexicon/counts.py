@@ -11,8 +11,9 @@ from jlink_fast.lexicon.concepts import find_concepts
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.names import clean_names
 from jlink_fast.runtime.arrays import expand, records
-from jlink_fast.runtime.hashing import MISSING, find_all, phrase_keys
+from jlink_fast.runtime.hashing import MISSING, phrase_keys
 from jlink_fast.runtime.jit import frozen
+from jlink_fast.runtime.static_table import values_of
 from jlink_fast.text.language import Language
 
 NAME_SEEN, NAME_ANNOTATED, NAME_UNLINKED = "name seen", "name annotated", "name without a concept"
@@ -174,7 +175,7 @@ def _owners(index: Index, array: int, facts: np.ndarray) -> np.ndarray:
     if array == _CONCEPTS:
         return facts["concept"]
     if array >= _WORDS:
-        rows = np.append(index.terms.rows, 0)[find_all(index.terms.table, facts["key"])]
+        rows = np.append(index.terms.rows, 0)[values_of(index.terms.table, facts["key"])]
         return np.where(rows == 0, MISSING, rows)
     if array == _ENTRIES:
         return find_entries(index, facts["key"], facts["concept"])
@@ -183,7 +184,7 @@ def _owners(index: Index, array: int, facts: np.ndarray) -> np.ndarray:
 
 def find_names(index: Index, name_keys: np.ndarray) -> np.ndarray:
     """The number of each name, or MISSING."""
-    return np.maximum(find_all(index.dictionary.nodes, name_keys), 0) // 2 - 1
+    return values_of(index.dictionary.names, name_keys)
 
 
 def find_entries(index: Index, name_keys: np.ndarray, concepts: np.ndarray) -> np.ndarray:

@@ -4,17 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.runtime.hashing import (
-    MISSING,
-    constant_key,
-    find,
-    find_sieved,
-    mix,
-    prefetch_key,
-)
+from jlink_fast.runtime.hashing import MISSING, beside, constant_key, may_hold, mix, prefetch_key
 from jlink_fast.runtime.instructions import prefetch
-from jlink_fast.runtime.jit import Key, Record, helper, int64, kernel, record, subroutine, unsigned
+from jlink_fast.runtime.jit import (
+    Key,
+    Record,
+    helper,
+    int64,
+    kernel,
+    record,
+    subroutine,
+    unsigned,
+    view_helper,
+)
 from jlink_fast.runtime.references import by_reference
+from jlink_fast.runtime.static_table import prefetch_value, sieved_value_of, value_of
 from jlink_fast.text.folding import folded_keys
 from jlink_fast.text.keys import (
     ACRONYM_SALT,
@@ -24,7 +28,6 @@ from jlink_fast.text.keys import (
     empty_run,
     extend_run,
     folded_key,
-    is_acronym,
     name_key,
     written_form,
 )
@@ -76,8 +79,7 @@ TYPE = record(
     is_cell_line=np.bool_,
     is_variant=np.bool_,
 )
-SWAP = record(stem_key=np.uint64, concepts=np.int32)
-TERM_USE = record(names=np.int32, endings=np.int32)
+SWAP = record(stem_key=np.uint64, concepts=np.int32, type=np.int32)
 NAME_KEYS = record(name=np.uint64, bag=np.uint64, folded=np.uint64, folded_bag=np.uint64, form=np.int32)
 
 
@@ -87,8 +89,8 @@ class Dictionary(NamedTuple):
     taxa: np.ndarray  # ANY_TAXON, then those of the genes
     concepts: np.ndarray
     entries: np.ndarray
-    sieve: np.ndarray
-    nodes: np.ndarray  # name key -> 2 * (name + 1), plus 1 if a longer name starts so
+    sieve: np.ndarray  # of the names' keys, and `beside` those of the names' proper prefixes
+    names: np.ndarray  # a table from key to name
     name_starts: np.ndarray  # each name's entries
     name_grades: np.ndarray  # [name, type]
     users_entries: np.ndarray  # those with the status USERS
@@ -109,7 +111,7 @@ class Bags(NamedTuple):
     table: np.ndarray
     starts: np.ndarray
     entries: np.ndarray
-    swap_starts: np.ndarray  # [term * types + type]
+    swap_starts: np.ndarray  # by term
     swaps: np.ndarray
 
 
@@ -118,7 +120,8 @@ class Terms(NamedTuple):
     """A term is a stem of the dictionary or of the training documents."""
 
     table: np.ndarray
-    uses: np.ndarray  # [term, type]
+    # [term, type]: 0 if no name has it. Else the tens say how many do, and the units what share it ends.
+    uses: np.ndarray
     rows: np.ndarray  # each term's row of the next two; row 0 is all zeros
     counts: np.ndarray  # [row, type, count]
     usage: np.ndarray  # [row, count]
@@ -126,10 +129,9 @@ class Terms(NamedTuple):
 
 @helper
 def find_node(dictionary: Dictionary, run: Run) -> int:
-    node = max(find_sieved(dictionary.sieve, dictionary.nodes, mix(run.joined)), 0)
-    if is_acronym(run):
-        return max(find_sieved(dictionary.sieve, dictionary.nodes, name_key(run)), 0) & ~1 | node & 1
-    return node
+    """A node is 2 * (name + 1), plus 1 if a longer name may start with the run."""
+    name = sieved_value_of(dictionary.sieve, dictionary.names, name_key(run))
+    return 2 * (name + 1) + may_hold(dictionary.sieve, beside(mix(run.joined)))
 
 
 @helper
@@ -137,13 +139,22 @@ def prefetch_node(dictionary: Dictionary, joined: Key, is_capitals: bool) -> Non
     plain, salted = mix(joined), mix(joined + ACRONYM_SALT * np.uint64(is_capitals))
     prefetch_key(dictionary.sieve, plain)
     prefetch_key(dictionary.sieve, salted)
-    prefetch_key(dictionary.nodes, plain)
-    prefetch_key(dictionary.nodes, salted)
+    prefetch_value(dictionary.names, salted)
 
 
 @helper
 def find_bag(bags: Bags, key: Key) -> int:
-    return int64(find_sieved(bags.sieve, bags.table, key))
+    return sieved_value_of(bags.sieve, bags.table, key)
+
+
+@view_helper
+def swaps_of(bags: Bags, term: int, entity_type: int) -> np.ndarray:
+    first, end = bags.swap_starts[term], bags.swap_starts[term + 1]
+    while first < end and bags.swaps[first].type != entity_type:
+        first += 1
+    while first < end and bags.swaps[end - 1].type != entity_type:
+        end -= 1
+    return bags.swaps[first:end]
 
 
 @helper
@@ -305,7 +316,7 @@ def key_names(text: Text, keys: np.ndarray, prefixes: np.ndarray) -> int:
 @helper
 def row_of_all(terms: Terms) -> int:
     """The row of a word that every document holds, and whose counts are therefore the totals."""
-    term = find(terms.table, _IN_EVERY_DOCUMENT)
+    term = value_of(terms.table, _IN_EVERY_DOCUMENT)
     return 0 if term == MISSING else int64(terms.rows[term])
 
 
@@ -313,7 +324,7 @@ def row_of_all(terms: Terms) -> int:
 def look_up_words(text: Text, first: int, dictionary: Dictionary, terms: Terms) -> None:
     """Notes what the dictionary says of each distinct word, from number `first` on."""
     for number, word in enumerate(text.words[first:], first):
-        word.term = find(terms.table, word.stem_key)
+        word.term = value_of(terms.table, word.stem_key)
         word.counted = 0 if word.term == MISSING else terms.rows[word.term]
         word.node = find_node(dictionary, extend_run(empty_run(), word))
         node, word.is_ordinary = int64(word.node), _is_ordinary(terms, word)

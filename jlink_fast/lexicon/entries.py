@@ -19,7 +19,9 @@ from jlink_fast.lexicon.dictionary import ANY_TAXON, CORPUS_ONLY, Dictionary
 from jlink_fast.lexicon.names import CleanNames, clean_names
 from jlink_fast.rules import SPECIES, Rules, Thresholds
 from jlink_fast.runtime.arrays import group_starts, inverse_order, records, sorted_distinct
-from jlink_fast.runtime.hashing import MISSING, build_sieved_table, build_table, find_all
+from jlink_fast.runtime.hashing import MISSING, beside, build_sieve
+from jlink_fast.runtime.jit import in_numpy
+from jlink_fast.runtime.static_table import build_static_table, values_of
 from jlink_fast.text.language import Language
 
 NO_COUNTS = np.empty(0, np.int32)
@@ -89,12 +91,9 @@ def build_dictionary(
     # The names that the corpora hold are the common ones, and are numbered first so that they lie
     # together in memory.
     is_common = np.isin(name_keys, common_keys, kind="sort")
-    by_use = np.argsort(~is_common, kind="stable")
+    table = build_static_table(name_keys[np.argsort(~is_common, kind="stable")])
     linked = np.flatnonzero((keys != 0) & (rows.concepts != MISSING))
-    links = (
-        find_all(build_table(name_keys[by_use]), keys[linked]).astype(np.int64) * len(concepts)
-        + rows.concepts[linked]
-    )
+    links = values_of(table, keys[linked]).astype(np.int64) * len(concepts) + rows.concepts[linked]
     links, link_of_row = np.unique(links, return_inverse=True)
     ranks = np.zeros(len(links), np.int64)
     np.maximum.at(ranks, link_of_row, _RANKS[rows.statuses[linked]])
@@ -120,14 +119,14 @@ def build_dictionary(
     order = np.lexsort((*preference(entries, concepts), names))
     entry_rows = np.full(len(keys), MISSING, np.int32)
     entry_rows[linked] = inverse_order(order)[link_of_row]
-    sieve, nodes = build_sieved_table(*_list_nodes(name_keys[by_use], rows.names.prefixes))
+    prefixes = in_numpy(beside)(sorted_distinct(rows.names.prefixes))
     dictionary = Dictionary(
         types=types,
         taxa=np.union1d(concepts["taxon"], ANY_TAXON).astype(np.int32),
         concepts=concepts,
         entries=entries[order],
-        sieve=sieve,
-        nodes=nodes,
+        sieve=build_sieve(np.concatenate([name_keys, prefixes])),
+        names=table,
         name_starts=group_starts(names, len(name_keys)),
         name_grades=name_grades,
         users_entries=np.flatnonzero(entries["status"][order] == layout.USERS),
@@ -150,13 +149,3 @@ def are_usual(taxa: np.ndarray, rules: Rules) -> np.ndarray:
 def preference(entries: np.ndarray, concepts: np.ndarray) -> tuple[np.ndarray, ...]:
     """Sort keys, least significant first: the best status leads, and then concepts with many names."""
     return entries["concept"], -concepts["names"][entries["concept"]], -_RANKS[entries["status"]]
-
-
-def _list_nodes(name_keys: np.ndarray, prefixes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The common names lead, so that they get the first slots that a look-up tries."""
-    prefixes = sorted_distinct(prefixes)
-    names = find_all(build_table(name_keys), prefixes)
-    nodes = 2 * (np.arange(len(name_keys), dtype=np.int32) + 1)
-    nodes[names[names != MISSING]] += 1
-    others = prefixes[names == MISSING]
-    return np.concatenate([name_keys, others]), np.concatenate([nodes, np.ones(len(others), np.int32)])

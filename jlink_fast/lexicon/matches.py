@@ -14,6 +14,7 @@ from jlink_fast.lexicon.dictionary import (
 )
 from jlink_fast.runtime.hashing import (
     MISSING,
+    beside,
     empty_table,
     find,
     find_or_add,
@@ -133,7 +134,8 @@ def _sift_starts(sieve: np.ndarray, starts: np.ndarray) -> int:
         prefetch_key(sieve, mix(ahead.pair) * np.uint64(ahead.may_go_on))
         starts[count] = starts[position]
         start = starts[count]
-        start.is_open |= start.may_go_on & may_hold(sieve, mix(start.pair) * np.uint64(start.may_go_on))
+        key = mix(start.pair) * np.uint64(start.may_go_on)
+        start.is_open |= start.may_go_on & (may_hold(sieve, key) | may_hold(sieve, beside(key)))
         start.pair *= np.uint64(start.is_open)  # so that nothing is prefetched for the others
         count += start.is_open | (start.name != MISSING)
     return count

@@ -4,9 +4,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jlink_fast.lexicon.retrieve import BAG, MAX_BAG_TERMS, UNKNOWN_WEIGHT, UNLISTED, Retrieval
-from jlink_fast.runtime.arrays import expand, group_starts, inverse_order, is_new, rank_in_group
-from jlink_fast.runtime.hashing import MISSING
+from jlink_fast.lexicon.retrieve import (
+    MAX_BAG_TERMS,
+    TYPED_TERM,
+    UNKNOWN_WEIGHT,
+    UNLISTED,
+    WEIGHT_UNITS,
+    Retrieval,
+)
+from jlink_fast.runtime.arrays import expand, group_starts, inverse_order, is_new, rank_in_group, records
 from jlink_fast.runtime.strings import string_buffers
 
 
@@ -32,34 +38,51 @@ def build_retrieval(
     shares = (frequencies / (bag_has_type.sum(axis=0) + 1)).max(axis=1)
     weights = -np.log(np.maximum(shares, np.exp(-UNKNOWN_WEIGHT))).astype(np.float32)
 
-    bags = np.zeros(len(bag_terms), BAG)
-    owners, positions = expand(starts, np.arange(len(bags)))
-    bags["weight"] = np.bincount(owners, weights[terms], len(bags))
-    bags["terms"] = MISSING
-    fits = is_short[owners]
-    bags["terms"][owners[fits], (positions - starts[owners])[fits]] = terms[fits]
+    owners, _ = expand(starts, np.arange(len(bag_terms)))
+    bag_weights = np.round(WEIGHT_UNITS * np.bincount(owners, weights[terms], len(bag_terms)))
 
-    order = np.argsort(lists << 32 | inverse_order(np.argsort(bags["weight"], kind="stable"))[postings])
+    order = np.argsort(lists << 32 | inverse_order(np.argsort(bag_weights, kind="stable"))[postings])
     order = order[is_new(lists[order], postings[order])]
-    order = order[
-        rank_in_group(lists[order]) < max_postings
-    ]  # the lightest bags, which are the likeliest to be similar
+    # The lightest bags are kept, which are the likeliest to be similar.
+    order = order[rank_in_group(lists[order]) < max_postings]
+    lists, postings = lists[order], postings[order]
+    bags, places = _lay_out_bags(starts, terms, bag_weights, np.flatnonzero(np.bincount(postings)))
     stem_bytes, stem_starts = string_buffers(stems)
-    alphabetical = _alphabetical(stems, frequencies > 0)
+    alphabetical, type_sizes = _alphabetical(stems, frequencies > 0), (frequencies > 0).sum(axis=0)
+    list_numbers = np.cumsum(frequencies > 0) - 1  # by term * types + type
+    own_lists = list_numbers[
+        alphabetical.astype(np.int64) * type_count + np.repeat(np.arange(type_count), type_sizes)
+    ]
     return Retrieval(
         stem_keys=stem_keys,
-        stem_starts=stem_starts,
+        stem_starts=stem_starts.astype(np.int32),
         stems=stem_bytes,
         is_code=is_code,
         is_generic=is_generic,
         term_weights=weights,
-        type_starts=np.concatenate([[0], np.cumsum((frequencies > 0).sum(axis=0))]),
-        alphabetical=alphabetical,
+        type_starts=np.concatenate([[0], np.cumsum(type_sizes)]),
+        alphabetical=records(TYPED_TERM, term=alphabetical.ravel(), posting_list=own_lists.ravel()).reshape(
+            2, -1
+        ),
         openings=_openings(stem_bytes, stem_starts, alphabetical),
-        posting_starts=group_starts(lists[order], term_count * type_count),
-        postings=(postings + UNLISTED * ~bag_is_listed[postings, lists % type_count])[order].astype(np.int32),
+        posting_starts=group_starts(list_numbers[lists], type_sizes.sum()),
+        postings=(places[postings] + UNLISTED * ~bag_is_listed[postings, lists % type_count]).astype(
+            np.int32
+        ),
         bags=bags,
     )
+
+
+def _lay_out_bags(
+    starts: np.ndarray, terms: np.ndarray, weights: np.ndarray, kept: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`Retrieval.bags` of the `kept` bags, and each bag's place there."""
+    sizes, places = np.diff(starts)[kept] + 2, np.zeros(len(weights), np.int64)
+    places[kept] = np.cumsum(sizes) - sizes
+    bags, (owners, positions) = np.empty(sizes.sum(), np.int32), expand(starts, kept)
+    bags[places[kept]], bags[places[kept] + sizes - 1] = weights[kept], ~kept
+    bags[np.arange(len(owners)) + 2 * owners + 1] = terms[positions]
+    return bags, places
 
 
 def _alphabetical(stems: pa.Array, term_has_type: np.ndarray) -> np.ndarray:

@@ -19,11 +19,12 @@ from jlink_fast.lexicon.dictionary import (
     find_bag,
     is_settled,
 )
-from jlink_fast.runtime.hashing import MISSING, ZERO, empty_table, find_or_add, pair_key, prefetch_key
+from jlink_fast.runtime.hashing import MISSING, ZERO, empty_table, find_or_add, pair_key
 from jlink_fast.runtime.instructions import LOOKAHEAD, prefetch
 from jlink_fast.runtime.jit import Record, float32, helper, in_numpy, int64, kernel, record, view_helper
 from jlink_fast.runtime.records import taken
 from jlink_fast.runtime.references import by_reference
+from jlink_fast.runtime.static_table import prefetch_value
 from jlink_fast.runtime.strings import MAX_COMPARED_BYTES, common_subsequence
 from jlink_fast.text.keys import phrase_key
 from jlink_fast.text.tokenise import Text, prefetch_token, prefetch_word
@@ -36,14 +37,19 @@ UNKNOWN_WEIGHT = 10.0
 # Added to a posting if only corpora have its bag for that type, so that their counts decide.
 UNLISTED = 1 << 30
 
-BAG = record(weight=np.float32, terms=(np.int32, MAX_BAG_TERMS))  # padded with MISSING
-_PAIRING = record(likeness=np.float32, weight=np.float32, term=np.int32, token=np.int32)
+WEIGHT_UNITS = 1 << 20
+
+TYPED_TERM = record(term=np.int32, posting_list=np.int32)
+_PAIRING = record(
+    likeness=np.float32, weight=np.float32, term=np.int32, posting_list=np.int32, token=np.int32
+)
 HIT = record(
     dropped=np.uint64,  # the stem of the span's first word without a partner, or 0
     added=np.uint64,  # the same of the bag
     similarity=np.float32,
     ratio=np.float32,  # the share of both sides' letters that are in their longest common subsequence
     bag=np.int32,
+    place=np.int32,  # in `Retrieval.bags`
     # The worst of the words without a partner, on each side.
     dropped_kind=np.int8,
     added_kind=np.int8,
@@ -54,6 +60,7 @@ _MAX_LOOKALIKES = 4 * NEIGHBOURS
 _LOOKALIKES = record(
     likeness=(np.float32, _MAX_LOOKALIKES),
     terms=(np.int32, _MAX_LOOKALIKES),
+    posting_lists=(np.int32, _MAX_LOOKALIKES),
     count=np.int32,
     weight=np.float32,
 )
@@ -68,11 +75,13 @@ class Retrieval(NamedTuple):
     is_generic: np.ndarray
     term_weights: np.ndarray
     type_starts: np.ndarray  # each type's part of `alphabetical`
-    alphabetical: np.ndarray  # [direction, position] -> term
+    alphabetical: np.ndarray  # [direction, position] -> TYPED_TERM
     openings: np.ndarray  # the same: the first eight bytes read that way, as a number
-    posting_starts: np.ndarray  # [term * types + type]
-    postings: np.ndarray
-    bags: np.ndarray
+    posting_starts: np.ndarray
+    postings: np.ndarray  # places in `bags`
+    bags: (
+        np.ndarray
+    )  # for each, its weight in WEIGHT_UNITS, its terms, and its number as ~number, which is negative
 
 
 class Reach(NamedTuple):
@@ -143,7 +152,7 @@ def _plan_queries(
     count = 0
     for place in range(2 * len(new)):
         prefetch(spans, int64(new[min(place // 2 + LOOKAHEAD, len(new) - 1)]))
-        prefetch_key(bags.table, spans[new[min(place // 2 + LOOKAHEAD // 2, len(new) - 1)]].bag_key)
+        prefetch_value(bags.table, spans[new[min(place // 2 + LOOKAHEAD // 2, len(new) - 1)]].bag_key)
         number = spans[new[place // 2]].long_form if place % 2 else new[place // 2]
         if number == MISSING:
             continue
@@ -199,13 +208,13 @@ def retrieve(
         )
         _sort_by_weight(pairings)
         for pairing in pairings:
-            first = int64(index.posting_starts[pairing.term * len(dictionary.types) + span.type])
+            first = int64(index.posting_starts[pairing.posting_list])
             prefetch(index.postings, first)
             prefetch(index.postings, first + LOOKAHEAD + 4)
         for place, pairing in enumerate(pairings):
             # A bag that is first met here pairs none of the heavier words.
             most_paired = _most_paired(pairings[place:], index.term_weights)
-            posting_list = pairing.term * len(dictionary.types) + span.type
+            posting_list = pairing.posting_list
             postings = index.postings[
                 index.posting_starts[posting_list] : index.posting_starts[posting_list + 1]
             ]
@@ -213,18 +222,19 @@ def retrieve(
                 prefetch(index.bags, posting & UNLISTED - 1)
             for position, posting in enumerate(postings):
                 prefetch(index.bags, postings[min(position + LOOKAHEAD, len(postings) - 1)] & UNLISTED - 1)
-                bag = posting & UNLISTED - 1
+                bag = int64(posting & UNLISTED - 1)
                 floor = best[count - 1].similarity if count == len(best) else reach.min_similarity
-                if most_paired < floor * (query_weight + index.bags[bag].weight):
+                if most_paired < floor * (query_weight + index.bags[bag] / WEIGHT_UNITS):
                     break  # the rest are heavier still
-                similarity = _similarity(index.bags[bag], pairings, query_weight, index.term_weights)[0]
+                similarity = _similarity(index, bag, pairings, query_weight)[0]
                 if similarity >= floor and (
-                    posting < UNLISTED or bag_has_type(dictionary, bags, bag, span.type)
+                    posting < UNLISTED or bag_has_type(dictionary, bags, _number_of(index, bag), span.type)
                 ):
                     count = _keep_top(best, count, bag, similarity)
         length = _spell_span(text, span, scratch.spelled[0]) if count else 0
         for hit in best[:count]:
-            other = scratch.spelled[1, : _spell_bag(index, index.bags[hit.bag], scratch.spelled[1])]
+            hit.bag = _number_of(index, int64(hit.place))
+            other = scratch.spelled[1, : _spell_bag(index, int64(hit.place), scratch.spelled[1])]
             common = common_subsequence(scratch.spelled[0, :length], other, scratch.masks)
             hit.ratio = 2 * common / (length + len(other))
             _note_unpaired(text, index, span, pairings, hit)
@@ -243,12 +253,24 @@ def _spell_span(text: Text, span: Record, spelled: np.ndarray) -> int:
 
 
 @helper
-def _spell_bag(index: Retrieval, bag: Record, spelled: np.ndarray) -> int:
+def _spell_bag(index: Retrieval, place: int, spelled: np.ndarray) -> int:
     length = 0
-    for position in range(MAX_BAG_TERMS):
-        if bag.terms[position] != MISSING:
-            length = _append_stem(_stem_of(index, bag.terms[position]), spelled, length)
+    for term in _terms_of(index, place):
+        length = _append_stem(_stem_of(index, term), spelled, length)
     return length
+
+
+@view_helper
+def _terms_of(index: Retrieval, place: int) -> np.ndarray:
+    end = place + 1
+    while index.bags[end] >= 0:
+        end += 1
+    return index.bags[place + 1 : end]
+
+
+@helper
+def _number_of(index: Retrieval, place: int) -> int:
+    return ~int64(index.bags[place + 1 + len(_terms_of(index, place))])
 
 
 @helper
@@ -260,8 +282,10 @@ def _append_stem(stem: np.ndarray, spelled: np.ndarray, length: int) -> int:
 
 
 def spell_bag(index: Retrieval, bag: int) -> str:
-    """Its stems; nothing for a bag of too many, or for the folded spelling of a gene's name."""
-    terms = [term for own in index.bags["terms"][bag : bag + 1] for term in own if term != MISSING]
+    """Its stems; nothing for a bag that is never retrieved."""
+    ends = np.append(-1, np.flatnonzero(index.bags < 0))
+    places = ends[:-1][index.bags[ends[1:]] == ~bag] + 1
+    terms = [term for place in places for term in in_numpy(_terms_of)(index, place)]
     return " ".join(in_numpy(_stem_of)(index, term).tobytes().decode() for term in terms)
 
 
@@ -269,11 +293,13 @@ def spell_bag(index: Retrieval, bag: int) -> str:
 def _sort_by_weight(pairings: np.ndarray) -> None:
     """Heaviest word first, with its pairings together and its likest first."""
     for end in range(1, len(pairings)):
-        weight, token, likeness, term = (
-            pairings[end].weight,
-            pairings[end].token,
-            pairings[end].likeness,
-            pairings[end].term,
+        own = pairings[end]
+        weight, token, likeness, term, posting_list = (
+            own.weight,
+            own.token,
+            own.likeness,
+            own.term,
+            own.posting_list,
         )
         place = end
         while place > 0 and (
@@ -283,7 +309,8 @@ def _sort_by_weight(pairings: np.ndarray) -> None:
             pairings[place] = pairings[place - 1]
             place -= 1
         moved = pairings[place]
-        moved.weight, moved.token, moved.likeness, moved.term = weight, token, likeness, term
+        moved.weight, moved.token, moved.likeness = weight, token, likeness
+        moved.term, moved.posting_list = term, posting_list
 
 
 @helper
@@ -300,53 +327,50 @@ def _most_paired(pairings: np.ndarray, term_weights: np.ndarray) -> float:
 @helper
 def _keep_top(best: np.ndarray, count: int, bag: int, similarity: float) -> int:
     for hit in best[:count]:
-        if hit.bag == bag:
+        if hit.place == bag:
             return count
     position = count
     while position > 0 and best[position - 1].similarity < similarity:
         if position < len(best):
-            best[position].bag, best[position].similarity = (
-                best[position - 1].bag,
+            best[position].place, best[position].similarity = (
+                best[position - 1].place,
                 best[position - 1].similarity,
             )
         position -= 1
     if position < len(best):
-        best[position].bag, best[position].similarity = bag, similarity
+        best[position].place, best[position].similarity = bag, similarity
     return min(count + 1, len(best))
 
 
 @helper
 def _similarity(
-    bag: Record, pairings: np.ndarray, query_weight: float, term_weights: np.ndarray
+    index: Retrieval, place: int, pairings: np.ndarray, query_weight: float
 ) -> tuple[float, int, int]:
     """The similarity, the span's paired tokens as bits, and the bag's first unpaired term."""
     paired_weight, paired_tokens, unpaired = 0.0, 0, MISSING
-    for position in range(MAX_BAG_TERMS):
-        term, is_paired = bag.terms[position], False
-        if term == MISSING:
+    for position in range(place + 1, len(index.bags)):
+        term, is_paired = index.bags[position], False
+        if term < 0:
             break
         for pairing in pairings:
             if pairing.term == term and not paired_tokens >> pairing.token & 1:
-                paired_weight += pairing.likeness * (pairing.weight + term_weights[term])
+                paired_weight += pairing.likeness * (pairing.weight + index.term_weights[term])
                 paired_tokens |= 1 << pairing.token
                 is_paired = True
                 break
         if not is_paired and unpaired == MISSING:
             unpaired = term
-    return float32(paired_weight / (query_weight + bag.weight)), paired_tokens, unpaired
+    return float32(paired_weight / (query_weight + index.bags[place] / WEIGHT_UNITS)), paired_tokens, unpaired
 
 
 @helper
 def _note_unpaired(text: Text, index: Retrieval, span: Record, pairings: np.ndarray, hit: Record) -> None:
-    _, paired_tokens, unpaired = _similarity(index.bags[hit.bag], pairings, 1.0, index.term_weights)
+    _, paired_tokens, unpaired = _similarity(index, int64(hit.place), pairings, 1.0)
     hit.added = ZERO if unpaired == MISSING else index.stem_keys[unpaired]
     hit.added_kind = NOTHING if unpaired == MISSING else CODE if index.is_code[unpaired] else MODIFIER
     hit.dropped, hit.dropped_kind, hit.says_more = ZERO, NOTHING, False
-    for position in range(MAX_BAG_TERMS):
-        term = int64(index.bags[hit.bag].terms[position])
-        hit.says_more |= term != MISSING and not (
-            index.is_generic[term] or _has_form_of(text, index, span, term)
-        )
+    for term in _terms_of(index, int64(hit.place)):
+        hit.says_more |= not (index.is_generic[term] or _has_form_of(text, index, span, int64(term)))
     for token in range(span.last, span.first - 1, -1):
         word = text.words[text.tokens[token].word]
         if not (word.is_gap or word.is_stop or paired_tokens >> (token - span.first) & 1):
@@ -389,8 +413,9 @@ def _pair_words(
             pairing = scratch.pairings[count + place]
             pairing.term, pairing.likeness = found.terms[place], found.likeness[place]
             pairing.token, pairing.weight = token - span.first, found.weight
+            pairing.posting_list = found.posting_lists[place]
             prefetch(index.term_weights, int64(pairing.term))
-            prefetch(index.posting_starts, pairing.term * (len(index.type_starts) - 1) + span.type)
+            prefetch(index.posting_starts, int64(pairing.posting_list))
         count, total_weight = count + found.count, total_weight + found.weight
     return count, total_weight
 
@@ -405,9 +430,10 @@ def _find_lookalikes(
         terms = index.alphabetical[direction, low:high]
         place = _place_among(index, terms, index.openings[direction, low:high], stem, direction)
         neighbours = terms[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS]
-        for term in neighbours:
-            prefetch(index.stems, int64(index.stem_starts[term]))
-        for term in neighbours:
+        for neighbour in neighbours:
+            prefetch(index.stems, int64(index.stem_starts[neighbour.term]))
+        for neighbour in neighbours:
+            term = neighbour.term
             likeness = _likeness(stem, _stem_of(index, term))
             if likeness == 1.0:
                 found.weight = index.term_weights[term]
@@ -416,6 +442,7 @@ def _find_lookalikes(
                 is_new &= found.terms[earlier] != term
             if is_new:
                 found.terms[found.count], found.likeness[found.count] = term, likeness
+                found.posting_lists[found.count] = neighbour.posting_list
                 found.count += 1
 
 
@@ -459,7 +486,7 @@ def _place_among(
         prefetch(openings, (middle + high) // 2)
         is_before = openings[middle] < opening
         if openings[middle] == opening:
-            other = _stem_of(index, terms[middle])
+            other = _stem_of(index, terms[middle].term)
             common = _common_length(stem, other, direction)
             is_before = common < len(stem) and (
                 common == len(other)

@@ -23,7 +23,7 @@ def mine_swaps(
     is_generic: np.ndarray,
     thresholds: Thresholds,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each list's start (by term * types + type), and the swaps.
+    """Where each term's swaps start, and the swaps.
 
     The first three arguments have a row for each term of each name; `rests` keys the name's other terms.
     """
@@ -58,8 +58,10 @@ def mine_swaps(
         kept = kept[(agreement >= thresholds.min_swap_agreement) | is_generic[replacements[kept]]]
     kept = kept[np.lexsort((-attested[kept], lists[kept]))]
     kept = kept[rank_in_group(lists[kept]) < thresholds.max_swaps]
-    swaps = records(SWAP, stem_key=stem_keys[replacements[kept]], concepts=attested[kept])
-    return group_starts(lists[kept], term_count * type_count), swaps
+    swaps = records(
+        SWAP, stem_key=stem_keys[replacements[kept]], concepts=attested[kept], type=lists[kept] % type_count
+    )
+    return group_starts(lists[kept] // type_count, term_count), swaps
 
 
 class _Uses(NamedTuple):

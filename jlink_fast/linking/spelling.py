@@ -45,7 +45,7 @@ class Speller(NamedTuple):
 
 def build_speller(index: Index, entity_type: int) -> Speller:
     retrieval = index.retrieval
-    terms = retrieval.alphabetical[0, slice(*retrieval.type_starts[entity_type : entity_type + 2])]
+    terms = retrieval.alphabetical["term"][0, slice(*retrieval.type_starts[entity_type : entity_type + 2])]
     stems = string_array(retrieval.stems, retrieval.stem_starts).take(terms)
     is_plain = _is_plain(stems)
     stems, terms = stems.filter(is_plain), terms[is_plain]
@@ -62,7 +62,7 @@ def build_speller(index: Index, entity_type: int) -> Speller:
 def find_suspects(words: Words, index: Index, types: np.ndarray) -> np.ndarray:
     """The words that may be misspelled: no name of the types has them, and they are no acronyms."""
     own = words.records
-    uses = index.terms.uses["names"][own["term"][:, None], types].sum(axis=1)
+    uses = index.terms.uses[own["term"][:, None], types].sum(axis=1)
     is_listed = (own["term"] >= 0) & (uses > 0)
     is_acronym = own["all_capitals"] & (own["letters"] <= MAX_ACRONYM_LETTERS)
     return np.flatnonzero(~(is_listed | is_acronym | words.is_attested) & _is_plain(words.stems))

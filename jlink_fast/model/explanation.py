@@ -18,7 +18,8 @@ from jlink_fast.model.extents import extents_of
 from jlink_fast.model.grounding import scene_of
 from jlink_fast.model.mentions import weigh_rivals
 from jlink_fast.model.users_names import users_bonuses
-from jlink_fast.runtime.hashing import MISSING, find_all
+from jlink_fast.runtime.hashing import MISSING
+from jlink_fast.runtime.static_table import values_of
 from jlink_fast.search.state import TIES
 from jlink_fast.templates import FAMILIES, TIE_FAMILIES, any_type, describe_options, describe_spans
 from jlink_fast.templates.features import Listing, gather
@@ -174,7 +175,7 @@ class _Explainer:
         fits = keys["name"] == spans["key"][origin]
         if bag != MISSING and option["way"] != PARENT:
             for field in ("bag", "folded", "folded_bag"):
-                fits |= find_all(self._index.bags.table, keys[field]) == bag
+                fits |= values_of(self._index.bags.table, keys[field]) == bag
         if fits.any():
             return names[fits.argmax()]
         return (bag != MISSING and spell_bag(self._index.retrieval, bag)) or self._texts[origin]

@@ -23,7 +23,7 @@ class WordNotes:
         self.names = NameTable(CACHED_NAMES)  # whose keys hold the numbers of words
         # The sum of each word's weights in the proposer, and then spare rows.
         self.rows = np.empty(
-            (len(table.words) + _SPARE_ROWS, weights.rows.shape[1] if weights else 0), np.float32
+            (len(table.words) + _SPARE_ROWS, weights.rows.shape[1] if weights else 0), np.int16
         )
 
     def noted(self, text: Text) -> Text:

@@ -27,7 +27,7 @@ def build_rows(text: Text, index: Index, findings: Findings, weights: Weights, w
     words, shared = len(text.words), len(text.words) + len(placed)
     scores, needed = word_rows, shared + min(len(of_tokens), len(text.tokens)) + 1
     if len(scores) < needed:
-        scores = np.empty((needed, word_rows.shape[1]), np.float32)
+        scores = np.empty((needed, word_rows.shape[1]), np.int16)
         scores[:words] = word_rows[:words]
     rows = Rows(scores, np.ascontiguousarray(text.tokens["word"]), of_matches + np.int32(words))
     scores[words:shared] = 0

@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jlink_fast.lattice.propose import ROLE_NAMES
+from jlink_fast.lattice.propose import ROLE_NAMES, in_fixed_point
 from jlink_fast.model.mentions import EVIDENCE_NAMES
 from jlink_fast.runtime.arrays import rank_in_group
-from jlink_fast.runtime.hashing import build_sieve, build_table, phrase_keys
+from jlink_fast.runtime.hashing import build_sieve, phrase_keys
 from jlink_fast.runtime.jit import frozen
+from jlink_fast.runtime.static_table import build_static_table
 from jlink_fast.templates import FAMILIES, TIE_FAMILIES
 from jlink_fast.templates.features import MAX_OPERANDS, key_features
 from jlink_fast.templates.template import NUMBER
@@ -73,13 +74,10 @@ def compile_joint(table: pa.Table, types: Sequence[str]) -> WeightTable:
 def _compile_proposer(table: pa.Table, types: Sequence[str]) -> Weights:
     keys, ids = np.unique(keys_of_operands(_operands(table)), return_inverse=True)
     values = _values(table)
-    rows = np.zeros((len(keys), values.shape[1], len(types)), np.float32)
-    rows[ids, :, _type_numbers(table, types)] = values
-    return Weights(
-        frozen(build_sieve(keys)),
-        frozen(build_table(keys)),
-        frozen(rows.reshape(len(keys), len(types) * values.shape[1])),
-    )
+    rows = np.zeros((len(keys), values.shape[1], len(types)), np.int16)
+    rows[ids, :, _type_numbers(table, types)] = in_fixed_point(values)
+    rows = rows.reshape(len(keys), len(types) * values.shape[1])
+    return Weights(frozen(build_sieve(keys)), build_static_table(keys), frozen(rows))
 
 
 def _values(table: pa.Table) -> np.ndarray:

@@ -108,6 +108,12 @@ def _sieve_bits(key: Key) -> Key:
 
 
 @helper
+def beside(key: Key) -> Key:
+    """A key that has other bits in the same word of a sieve, so that one read tests both."""
+    return key ^ np.uint64(0xA5C << 52)
+
+
+@helper
 def may_hold(sieve: np.ndarray, key: Key) -> bool:
     """False only if the key is surely absent.
 
@@ -115,11 +121,6 @@ def may_hold(sieve: np.ndarray, key: Key) -> bool:
     which its table is not.
     """
     return sieve[key & np.uint64(len(sieve) - 1)] & _sieve_bits(key) == _sieve_bits(key)
-
-
-@helper
-def find_sieved(sieve: np.ndarray, table: np.ndarray, key: Key) -> int:
-    return find(table, key) if may_hold(sieve, key) else MISSING
 
 
 @helper
@@ -156,19 +157,6 @@ def build_table(keys: np.ndarray, values: np.ndarray | None = None, capacity: in
     stored = np.arange(len(keys)) if values is None else values
     _add_all(table, np.array(keys, np.uint64), np.array(stored, np.int32))
     return table
-
-
-def build_sieved_table(keys: np.ndarray, values: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """A sieve and its table. Few absent keys pass the sieve, so the table can be fuller, and
-    often half the size.
-    """
-    table = np.zeros(1 << (len(keys) + len(keys) // 6 + 1).bit_length(), SLOT)
-    _add_all(
-        table,
-        np.array(keys, np.uint64),
-        np.array(np.arange(len(keys)) if values is None else values, np.int32),
-    )
-    return build_sieve(keys), table
 
 
 def find_all(table: np.ndarray, keys: np.ndarray) -> np.ndarray:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.lattice.propose import prefetch_row
-from jlink_fast.runtime.hashing import MISSING, find, may_hold, prefetch_key
+from jlink_fast.runtime.hashing import MISSING, may_hold
 from jlink_fast.runtime.instructions import LOOKAHEAD
 from jlink_fast.runtime.jit import helper, int64, kernel
 from jlink_fast.runtime.references import by_reference
+from jlink_fast.runtime.static_table import prefetch_value, value_of
 from jlink_fast.runtime.vectors import LANES, load_vector, plus, store_vector
 
 
@@ -16,11 +17,11 @@ from jlink_fast.runtime.vectors import LANES, load_vector, plus, store_vector
 class Weights(NamedTuple):
     sieve: np.ndarray
     table: np.ndarray  # feature key -> id
-    rows: np.ndarray  # [id, role * types + type]
+    rows: np.ndarray  # [id, role * types + type], in fixed point
 
 
 def sum_weights(features: np.ndarray, weights: Weights, owners: int) -> np.ndarray:
-    rows = np.zeros((owners, weights.rows.shape[1]), np.float32)
+    rows = np.zeros((owners, weights.rows.shape[1]), np.int16)
     add_weights(features, weights, rows)
     return rows
 
@@ -38,8 +39,8 @@ def add_weights(features: np.ndarray, weights: Weights, rows: np.ndarray) -> Non
         count += may_hold(weights.sieve, key)
     found = 0
     for position in range(count):
-        prefetch_key(weights.table, features[min(position + LOOKAHEAD, count - 1)].key)
-        feature_id, owner = find(weights.table, features[position].key), features[position].owner
+        prefetch_value(weights.table, features[min(position + LOOKAHEAD, count - 1)].key)
+        feature_id, owner = value_of(weights.table, features[position].key), features[position].owner
         features[found].key, features[found].owner = feature_id, owner
         found += feature_id != MISSING
     for position in range(found):

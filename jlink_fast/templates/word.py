@@ -3,7 +3,7 @@
 import numpy as np
 
 from jlink_fast.lexicon.dictionary import SEEN, UNSUITABLE, Dictionary, Terms
-from jlink_fast.lexicon.levels import magnitude, prior_level, share_level, unsuitable_level
+from jlink_fast.lexicon.levels import prior_level, unsuitable_level
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Key, Record, helper, int64, kernel
 from jlink_fast.templates import usage
@@ -102,11 +102,9 @@ def _describe_use(
 ) -> None:
     term, is_seen, in_any_name = word.term, False, False
     for entity_type in range(0 if term == MISSING else len(dictionary.types)):
-        type_key, use = dictionary.types[entity_type].key, terms.uses[term, entity_type]
-        names = int64(use.names)
-        if names:
-            ending = share_level(int64(use.endings), names)
-            emit(sink, owner, IN_NAMES, type_key, min((magnitude(names) + 1) // 2, 5), ending)
+        type_key, use = dictionary.types[entity_type].key, int64(terms.uses[term, entity_type])
+        if use:
+            emit(sink, owner, IN_NAMES, type_key, use // 10, use % 10)
             in_any_name = True
         if terms.counts[word.counted, entity_type, SEEN]:
             emit(
@@ -115,7 +113,7 @@ def _describe_use(
                 PRIOR,
                 type_key,
                 prior_level(terms.counts[word.counted, entity_type]),
-                (names > 0) + 2 * is_acronym,
+                (use > 0) + 2 * is_acronym,
             )
             is_seen = True
         if dictionary.types[entity_type].is_gene and terms.counts[word.counted, entity_type, UNSUITABLE]:

@@ -22,6 +22,7 @@ from jlink_fast.runtime.jit import (
     record,
     subroutine,
 )
+from jlink_fast.runtime.static_table import value_of
 from jlink_fast.runtime.strings import write_utf8
 from jlink_fast.text.language import INLINE_TAG, Language, lists_of
 from jlink_fast.text.words import WordTable, add_word, empty_word_table
@@ -264,7 +265,7 @@ def _is_one_word(
 def _is_known(word: np.ndarray, language: Language, stems: np.ndarray, scratch: WordTable) -> bool:
     scratch.size[0] = 0
     add_word(scratch, word, boolean(False), language)
-    return find(stems, scratch.words[0].stem_key) != MISSING
+    return value_of(stems, scratch.words[0].stem_key) != MISSING
 
 
 @kernel

@@ -14,7 +14,6 @@ from jlink_fast.runtime.hashing import (
     MISSING,
     ONE,
     ZERO,
-    empty_table,
     find,
     find_or_add,
     mix,
@@ -28,7 +27,6 @@ from jlink_fast.runtime.jit import (
     Key,
     Record,
     boolean,
-    frozen,
     helper,
     int64,
     kernel,
@@ -37,6 +35,7 @@ from jlink_fast.runtime.jit import (
     unsigned,
 )
 from jlink_fast.runtime.references import by_reference
+from jlink_fast.runtime.static_table import EMPTY_STATIC_TABLE
 from jlink_fast.text.characters import DIGIT, GREEK, LOWER, MARK, PUNCTUATION, UPPER, read_character
 from jlink_fast.text.language import Language
 from jlink_fast.text.pasted import clean_text
@@ -48,7 +47,7 @@ EDGE = 4  # edge tokens around every document, so that looking at neighbours nee
 _EACH_BYTE, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
-_NO_STEMS, _NO_BREAKS = frozen(empty_table(0)), np.empty(0, np.int64)
+_NO_BREAKS = np.empty(0, np.int64)
 _IS_AMINO_ACID = np.isin(np.arange(256), list(b"ACDEFGHIKLMNPQRSTVWYX"))
 
 TOKEN = record(word=np.int32, start=np.int32, end=np.int32)
@@ -73,7 +72,7 @@ def tokenise(
     offsets: np.ndarray,
     language: Language,
     table: WordTable,
-    stems: np.ndarray = _NO_STEMS,
+    stems: np.ndarray = EMPTY_STATIC_TABLE,
     breaks: np.ndarray = _NO_BREAKS,
 ) -> tuple[Text, WordTable]:
     """The tokens, and the word table that they refer to: `table`, or a fresh one if that filled up.

@@ -17,8 +17,9 @@ from jlink_fast.lexicon.names import clean_names
 from jlink_fast.lexicon.readers.gene_ids import FAMILY_PREFIX
 from jlink_fast.rules import Rules
 from jlink_fast.runtime.arrays import distinct_pairs, expand, records
-from jlink_fast.runtime.hashing import build_table, constant_key, find_all, pair_keys
+from jlink_fast.runtime.hashing import build_table, constant_key, pair_keys
 from jlink_fast.runtime.jit import all_frozen, frozen
+from jlink_fast.runtime.static_table import values_of
 
 _VIRUSES = "Viruses"  # their branch of the species' tree
 
@@ -79,7 +80,7 @@ def _telling_words(
     owners, positions = expand(names.word_starts, np.flatnonzero(names.keys["bag"] != 0))
     concepts = listed["concept"].to_numpy()[names.keys["bag"] != 0][owners]
     concepts, terms = distinct_pairs(
-        concepts, find_all(index.terms.table, names.stem_keys)[names.words[positions]]
+        concepts, values_of(index.terms.table, names.stem_keys)[names.words[positions]]
     )
     is_telling = ~index.retrieval.is_code[terms] & (np.bincount(terms)[terms] <= most_genes)
     return concepts[is_telling], index.retrieval.stem_keys[terms[is_telling]]

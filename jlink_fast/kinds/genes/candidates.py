@@ -20,6 +20,7 @@ from jlink_fast.lexicon.readers.gene_ids import HUMAN, MOUSE
 from jlink_fast.runtime.hashing import MISSING, prefetch_key
 from jlink_fast.runtime.instructions import prefetch
 from jlink_fast.runtime.jit import Record, helper, int64, is_either, subroutine
+from jlink_fast.runtime.static_table import prefetch_value
 from jlink_fast.text.folding import folded_keys
 from jlink_fast.text.keys import folded_key
 from jlink_fast.text.tokenise import Text
@@ -112,6 +113,6 @@ def prefetch_spellings(text: Text, genes: Genes, bags: Bags, span: Record) -> No
         prefetch_key(bags.sieve, span.bag_key + code)
     joined, bag, _ = folded_keys(text.tokens, text.words, span.first, span.last)
     prefetch_key(bags.sieve, folded_key(joined))
-    prefetch_key(bags.table, folded_key(joined))
+    prefetch_value(bags.table, folded_key(joined))
     prefetch_key(bags.sieve, folded_key(bag))
-    prefetch_key(bags.table, folded_key(bag))
+    prefetch_value(bags.table, folded_key(bag))
