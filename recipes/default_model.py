@@ -25,7 +25,7 @@ from recipes.broad_text import BroadText, read_broad_text
 from recipes.corpora import held_out_pmids
 from recipes.families import with_family_ids, with_long_forms
 from recipes.gene_symbols import with_symbols_as_genes
-from recipes.genera import with_genera
+from recipes.genera import with_clipped_genera, with_genera
 from recipes.guessed_lines import guess_cell_lines
 from recipes.guidelines import with_our_guidelines
 from recipes.headings import IndexedText
@@ -36,6 +36,7 @@ from recipes.other_senses import list_other_senses
 from recipes.relations import add_relations
 from recipes.retired import add_retired_ids, with_current_links
 from recipes.senses import with_usual_senses
+from recipes.sure_mentions import guess_chemicals, guess_genera
 from recipes.unlabelled import read_unlabelled
 from recipes.viral_genes import guess_viral_genes
 from recipes.word_clusters import cluster_words
@@ -64,11 +65,12 @@ CREDITS = [
 _THRESHOLDS = RULES.thresholds._replace(
     min_documents_of_a_synonym=3,
     min_documents_to_overrule=8,
-    min_swap_agreement=0.5,
+    min_swap_agreement=0.6,
     min_definitions_to_veto=5,
     min_definitions_of_a_rare_sense=5,
     min_indexed_to_veto=20,
     min_linked_score=0.2,
+    min_inexact_score=0.4,
     min_unlinked_score=0.35,
 )
 SETTINGS = Settings(
@@ -152,13 +154,21 @@ def harmonised(
         classes = _plurals(broad.chemicals, documents) if name == "Chemical" else ()
         mesh[name], corpora = with_usual_senses(concepts, name, corpora, indexed, classes)
     corpora = with_our_guidelines(corpora, mesh, unlabelled.english)
-    corpora = with_genera(corpora, vocabularies["Species"].concepts, unlabelled.english)
+    species = with_clipped_genera(
+        vocabularies["Species"].concepts, (each.text for each in unlabelled.counted)
+    )
+    corpora = with_genera(corpora, species, unlabelled.english)
     genes = vocabularies["Gene"].concepts
     corpora = with_symbols_as_genes(with_family_ids(corpora, genes), genes, unlabelled.english)
-    changed = {name: vocabularies[name]._replace(concepts=concepts) for name, concepts in mesh.items()}
-    return [*corpora, guess_cell_lines(unlabelled, genes), guess_viral_genes(unlabelled)], {
-        **vocabularies,
-        **changed,
+    changed = mesh | {"Species": species}
+    guessed = (
+        guess_cell_lines(unlabelled, genes),
+        guess_viral_genes(unlabelled),
+        guess_chemicals(unlabelled, mesh["Chemical"]),
+        guess_genera(unlabelled, species),
+    )
+    return [*corpora, *guessed], {
+        name: own._replace(concepts=changed.get(name, own.concepts)) for name, own in vocabularies.items()
     }
 
 

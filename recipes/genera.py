@@ -1,21 +1,63 @@
-"""A genus that stands alone is a mention too, though the corpora mark only species."""
+"""Genera as papers write them: alone, which the corpora do not mark, and clipped before an epithet."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 import pyarrow as pa
 
 from jlink_fast.corpus import AnnotatedDocument, Annotation
+from jlink_fast.lexicon.listings import LISTINGS, OURS, SYNONYM, list_synonyms, with_synonyms
 from jlink_fast.training.corpora import Corpus
+from recipes.more_names import headings, namings, with_names
 
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]{4,}\b(?!-)")
+_BINOMIAL, _CLIPPED = (
+    re.compile(r"([A-Z][a-z]{2,}) ([a-z]{3,})"),
+    re.compile(r"\b([A-Z][a-z]{1,5})\. ([a-z]{4,})"),
+)
+
+
+def list_genera(species: pa.Table, english: Collection[str]) -> dict[str, str]:
+    """The id of each, by name."""
+    ids = {name: concept for concept, name in headings(species)}
+    binomials = (name.split() for name in ids if " " in name)
+    return {genus: ids[genus] for genus, *_ in binomials if genus in ids and genus.lower() not in english}
+
+
+def with_clipped_genera(species: pa.Table, texts: Iterable[str]) -> pa.Table:
+    """Adds "Ae. aegypti" if the texts have it, and "C. gigas" for what was once Crassostrea gigas."""
+    genera, formerly = defaultdict(set), []
+    epithets = {concept: name.partition(" ")[2] for concept, name in headings(species)}
+    for concept, name in namings(species):
+        if (found := _BINOMIAL.fullmatch(name)) and found[2] == epithets[concept]:
+            genera[found[2]].add((concept, found[1]))
+            formerly.append((concept, f"{name[0]}. {found[2]}"))
+    written = {found for text in texts for found in _CLIPPED.findall(text)}
+    # A clipped genus need not be its start, as "Cx." is for Culex.
+    clipped = [
+        (concept, f"{short}. {epithet}")
+        for short, epithet in sorted(written)
+        for concept, genus in sorted(genera[epithet])
+        if re.match(".*".join(short), genus) and short != genus
+    ]
+    # An initial may fit several species, which the dictionary tells apart by the genus that a document names.
+    rows = {concept: row for row, concept in enumerate(species["concept_id"].to_pylist())}
+    names = species["name"].to_pylist()
+    added = [
+        {"concept": rows[concept], "text": name, "source": OURS, "status": SYNONYM}
+        for concept, name in formerly
+        if name[0] != names[rows[concept]][0]
+    ]
+    species = with_synonyms(
+        species, pa.concat_tables([list_synonyms(species), pa.Table.from_pylist(added, LISTINGS)])
+    )
+    return with_names(species, clipped)
 
 
 def with_genera(corpora: Sequence[Corpus], species: pa.Table, english: Collection[str]) -> list[Corpus]:
-    ids = dict(zip(species["name"].to_pylist(), species["concept_id"].to_pylist(), strict=True))
-    binomials = (name.split() for name in ids if " " in name)
-    genera = {genus: ids[genus] for genus, *_ in binomials if genus in ids and genus.lower() not in english}
-    epithets = {name.split()[1] for name in ids if " " in name}.difference(english)
+    genera = list_genera(species, english)
+    epithets = {name.split()[1] for _, name in headings(species) if " " in name}.difference(english)
 
     def completed(document: AnnotatedDocument) -> AnnotatedDocument:
         added = [

@@ -80,6 +80,8 @@ class Senses:
                 and (not more or 2 * own[heading] > len(abstracts))
             ):
                 return heading
+        if not _is_descriptor(concept) and self._lacks_a_word(concept, phrase) and not own[concept]:
+            return self._named_above(concept, phrase)  # "acute leukemia" is no rare form of it
         # A heading may be newer than the abstracts, which then have its parent or a sibling.
         is_indexed = any(below[each] for each in (concept, *self._hierarchy.parents[concept]))
         is_trusted = is_indexed or self._links[concept, phrase] >= _MIN_DOCUMENTS_TO_TRUST
@@ -105,7 +107,9 @@ class Senses:
             return max(named, key=lambda each: len(self._hierarchy.at_or_above(each)))
         if not _is_descriptor(concept) and any(roots < name for name in names):
             return None  # a rare form of what the text names
-        if roots < self._headings[concept] and self._has_rival(concept, roots):
+        if specific < self._headings[concept] and specific and self._has_rival(concept, specific):
+            return None
+        if self._links[concept, phrase] < _MIN_DOCUMENTS_TO_TRUST and self._is_seldom_meant(concept, phrase):
             return None
         return self.of_synonym(concept, phrase)
 
@@ -128,6 +132,21 @@ class Senses:
         """Whether a word of the phrase starts or ends as one of the heading's does."""
         pairs = ((own, other) for own in _roots(phrase) for other in self._headings[concept])
         return any(own[:4] == other[:4] or own[-5:] == other[-5:] for own, other in pairs)
+
+    def _lacks_a_word(self, concept: str, phrase: Phrase) -> bool:
+        roots, heading = _roots(phrase), self._headings[concept]
+        return roots < heading and any(len(word) > _MIN_LETTERS + 1 for word in heading - roots)
+
+    def _named_above(self, concept: str, phrase: Phrase) -> str | None:
+        """The nearest concept above whose heading has no word that the phrase lacks."""
+        above = sorted(self._hierarchy.at_or_above(concept))
+        named = [each for each in above if self._headings[each] and self._headings[each] <= _roots(phrase)]
+        return max(named, key=lambda each: len(self._headings[each]), default=None)
+
+    def _is_seldom_meant(self, concept: str, phrase: Phrase) -> bool:
+        abstracts = self._holders.get(phrase, ())
+        below = self._indexed.count_headings(abstracts, self._hierarchy)[1]
+        return len(abstracts) > 1 and below[concept] < _MIN_SHARE_OF_HEADING * len(abstracts)
 
     def _is_nearly_always_meant(self, concept: str, phrase: Phrase) -> bool:
         abstracts = self._holders.get(phrase, ())

@@ -6,13 +6,14 @@ from wide_world import annotated
 
 from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
 from jlink_fast.training.corpora import Corpus
-from jlink_fast.training.unlabelled import UnlabelledDocument
-from recipes.genera import with_genera
+from jlink_fast.training.unlabelled import Unlabelled, UnlabelledDocument
+from recipes.genera import with_clipped_genera, with_genera
 from recipes.headings import IndexedText
 from recipes.implied_names import with_combinations
 from recipes.more_names import namings
 from recipes.other_senses import list_other_senses
 from recipes.senses import with_usual_senses
+from recipes.sure_mentions import guess_chemicals, guess_genera
 from recipes.word_clusters import cluster_words
 
 ITCH, BARN_ITCH, SCALE, ELBOW_RUST, RUST = (f"MESH:D90000{number}" for number in range(5))
@@ -84,6 +85,35 @@ def test_a_genus_alone_is_a_mention_but_not_before_an_epithet_or_as_an_english_w
     species = vocabulary_of([Concept(f"NCBITaxon:{number}", name) for number, name in enumerate(names, 1)])
     corpus = Corpus("c", annotated(["Garden soil had Zorbella, and Zorbella quuxi."]), types=("Species",))
     assert links_of(with_genera([corpus], species, {"garden", "minor"})) == [("Zorbella", "NCBITaxon:1")]
+
+
+def test_a_species_goes_by_a_clipped_genus_that_papers_use_and_by_its_former_initial():
+    species = vocabulary_of([Concept("NCBITaxon:1", "Zorbella quuxi", ["Blipus quuxi", "Common zorb"])])
+    named = with_clipped_genera(species, ["We grew Zb. quuxi and Fig. quuxi."])
+    assert named["synonyms"].to_pylist() == [["Blipus quuxi", "Common zorb", "B. quuxi", "Zb. quuxi"]]
+
+
+def test_guessed_phrases_hold_one_sure_mention_each():
+    english = {"the", "had", "much", "tin", "in", "we", "saw", "gave", "daily"}
+    chemicals = vocabulary_of(
+        [
+            Concept("MESH:D900020", "Tin", tree_numbers=["D01.268"]),
+            Concept("MESH:C900021", "Zorbix", ["zorbavir/quuxidine"]),
+        ]
+    )
+    species = vocabulary_of([Concept("NCBITaxon:1", "Zorbella"), Concept("NCBITaxon:2", "Zorbella quuxi")])
+    texts = [
+        UnlabelledDocument("The ore had much tin", ["MESH:D900020"]),
+        UnlabelledDocument("We saw the tin", ["MESH:D900001"]),
+        UnlabelledDocument("We gave zorbavir-quuxidine daily"),
+        UnlabelledDocument("We saw Zorbella quuxi. We saw Zorbella in the broth"),
+    ]
+    unlabelled = Unlabelled(texts, english=english)
+    assert links_of([guess_chemicals(unlabelled, chemicals)]) == [
+        ("tin", "MESH:D900020"),
+        ("zorbavir-quuxidine", "MESH:C900021"),
+    ]
+    assert [each.text for each in guess_genera(unlabelled, species).documents] == ["We saw Zorbella in the"]
 
 
 def test_a_combination_goes_by_its_drugs_in_any_order():

@@ -131,8 +131,23 @@ def _list_candidates(
                     candidate.is_own = False
                 short_form = spans[origin].short_form if offers.definitions_win else MISSING
                 short_name = int64(MISSING if short_form == MISSING else spans[short_form].name)
+                # "HA" is hyaluronic acid, but "humic acid (HA)" is not.
+                is_ambiguous = kind.is_plain and offers.links_say_no_more and short_name != MISSING
+                is_ambiguous = (
+                    is_ambiguous and spans[short_form].letters <= offers.thresholds.max_ambiguous_letters
+                )
                 is_clean |= _offer_candidates(
-                    text, dictionary, bags, genes, found, offers, span, spans[origin], short_name, items
+                    text,
+                    dictionary,
+                    bags,
+                    genes,
+                    found,
+                    offers,
+                    span,
+                    spans[origin],
+                    short_name,
+                    is_ambiguous,
+                    items,
                 )
                 if kind.is_gene:
                     offer_namesakes(genes, offers, span, species[number], inherited_end)
@@ -171,9 +186,11 @@ def _offer_candidates(
     span: Record,
     origin: Record,
     short_name: int,
+    is_ambiguous: bool,
     items: np.ndarray,
 ) -> bool:
-    """Offers `span` the concepts that the words of `origin` name, or that its short form does.
+    """Offers `span` the concepts that the words of `origin` name, or that its short form does, unless
+    that `is_ambiguous`.
 
     Returns whether the words split cleanly into several names.
     """
@@ -209,7 +226,9 @@ def _offer_candidates(
         hits = found.hits[found.starts[origin.query] : found.starts[origin.query + 1]]
         offer_hits(dictionary, bags, offers, span, hits)
     if short_name != MISSING:
-        offer_short_form(dictionary, offers, span, short_name, first, kind.is_gene or not is_matched)
+        offer_short_form(
+            dictionary, offers, span, short_name, first, kind.is_gene or not (is_matched or is_ambiguous)
+        )
     return is_clean
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from jlink_fast.lexicon import counts as counted
 from jlink_fast.lexicon.concepts import (
@@ -172,9 +173,8 @@ def _mine_lexicon(
     is_gene = dictionary.types["is_gene"][dictionary.concepts["type"][concepts]]
     kept = np.where(rests == 0, ~(is_gene | lexicon.is_code[terms]), ~(is_gene & lexicon.is_code[terms]))
     types = dictionary.concepts["type"], len(dictionary.types)  # a type such as Variant has no concept
-    return mine_swaps(
-        concepts[kept], rests[kept], terms[kept], *types, lexicon.stem_keys, is_generic, thresholds
-    )
+    words = lexicon.stem_keys, is_generic, pc.ascii_is_decimal(lexicon.stems).to_numpy(zero_copy_only=False)
+    return mine_swaps(concepts[kept], rests[kept], terms[kept], *types, *words, thresholds)
 
 
 def _number_terms(names: CleanNames, words: pa.Array) -> _Lexicon:

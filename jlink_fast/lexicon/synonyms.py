@@ -21,6 +21,7 @@ def mine_swaps(
     type_count: int,
     stem_keys: np.ndarray,
     is_generic: np.ndarray,
+    is_number: np.ndarray,
     thresholds: Thresholds,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Where each term's swaps start, and the swaps.
@@ -56,6 +57,7 @@ def mine_swaps(
         uses = _Uses(terms * type_count + concept_types[concepts], rests, concepts)
         agreement = _agreement(uses, lists[kept], replacements[kept] * type_count + lists[kept] % type_count)
         kept = kept[(agreement >= thresholds.min_swap_agreement) | is_generic[replacements[kept]]]
+        kept = kept[~(is_number[lists[kept] // type_count] & is_number[replacements[kept]])]
     kept = kept[np.lexsort((-attested[kept], lists[kept]))]
     kept = kept[rank_in_group(lists[kept]) < thresholds.max_swaps]
     swaps = records(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kinds.name_table import NameTable
-from jlink_fast.lattice.options import NO_CONCEPT
+from jlink_fast.lattice.options import NO_CONCEPT, SWAPPED
 from jlink_fast.lattice.propose import propose
 from jlink_fast.lattice.spans import Lattice
 from jlink_fast.lexicon.dictionary import ANY_TAXON
@@ -143,8 +143,12 @@ class Engine:
         dictionary, thresholds = self.index.dictionary, self.grounds.rules.thresholds
 
         options = taken(lattice.options, chosen)
-        is_unlinked = (options["concept"] == NO_CONCEPT) & ~dictionary.types["is_variant"][types]
+        is_linked = options["concept"] != NO_CONCEPT
+        is_unlinked = ~is_linked & ~dictionary.types["is_variant"][types]
         floors = np.where(is_unlinked, thresholds.min_unlinked_score, thresholds.min_linked_score)
+        floors[(options["way"] >= SWAPPED) & (floors < thresholds.min_inexact_score) & is_linked] = (
+            thresholds.min_inexact_score
+        )
         floors[options["is_rare_sense"] & (options["other_texts"] == 0)] = np.inf
         if self._users_names is not None:  # calibration knows nothing of taught names, and may underrate them
             marks = marks_of(self._users_names, lattice.spans["name"][options["span"]])

@@ -29,7 +29,7 @@ _MIN_DOCUMENTS = 2  # rarer words and short forms are most of all, and say littl
 # A document names genes if it has two names that annotators nearly always take for one, or defines one.
 _MIN_GENES, _MIN_GENE_DOCUMENTS, _MIN_GENE_SHARE = 2, 2, 0.8
 _MIN_DOCUMENTS_OF_A_WORD = 60  # that annotate it, as they do "cancer" and not "fatigue"
-_MAX_TOPIC_WITHOUT_GENES, _MAX_TOPIC_WITHOUT_DISEASES = 3, 1
+_MAX_TOPIC_WITHOUT_GENES, _MAX_TOPIC_WITHOUT_DISEASES = 3, 2
 NO_COUNTS = counted.COUNTS.empty_table()
 
 
