@@ -28,7 +28,7 @@ from jlink_fast.refining.concepts import Catalogue, checked_ancestors
 from jlink_fast.refining.corrections import CORRECTION, Corrector
 from jlink_fast.refining.corrections_file import Corrections, read_corrections
 from jlink_fast.refining.refiner import Filter, Refiner, Wishes, with_corrections_as_reasons
-from jlink_fast.results import DOCUMENT_ROW, Part, sorted_rows, tabulate
+from jlink_fast.results import DOCUMENT_ROW, Part, part_of, sorted_rows, tabulate
 from jlink_fast.rules import GENE, VARIANT
 from jlink_fast.text.batch import Batch
 
@@ -128,7 +128,7 @@ class Annotator:
         self._is_refined = bool(more_columns or self._under or self._corrector)
         groups = [*(known[each.start : each.stop] for each in trained_groups(facts)), known[trained:]]
         self._parts = [
-            Part(engine, pa.array(own, pa.string()), np.isin(own, self._filter.types))
+            part_of(engine, own, self._filter.types)
             for engine, own in zip(start_engines(model), groups, strict=False)
         ]
         wishes = Wishes(self._filter, more_columns, self._corrector, catalogue.xref_columns(more_columns))
@@ -163,7 +163,8 @@ class Annotator:
         {'text': ['Aspirin', 'migraine'], 'concept_id': ['MESH:D001241', 'MESH:D008881']}
         """
         batches = batches_of_texts(texts, ids, read_options(None, text_column, id_column))
-        return pa.concat_tables(mentions for _, mentions, _ in self._results(batches, threads))
+        tables = [mentions for _, mentions, _ in self._results(batches, threads)]
+        return pa.concat_tables(tables) if len(tables) > 1 else tables[0]
 
     def pipe(
         self, documents: Any, threads: int = 1, *, text_column: Any = None, id_column: str | None = None
@@ -344,7 +345,7 @@ class Annotator:
         self, batch: pa.RecordBatch, first: int, end: int, relate: _Relate | None
     ) -> Annotated:
         run = partial(self._run_stages, find=self._find, columns=self._columns.names, relate=relate)
-        return moved_down(annotate_in_pieces(batch[first:end], run), first)
+        return moved_down(annotate_in_pieces(batch.slice(first, end - first), run), first)
 
     def _find(self, part: Part, batch: Batch, min_score: float) -> pa.Table:
         return tabulate(part, part.engine.find_mentions(batch, self._taxon), batch, min_score)[0]
@@ -362,10 +363,9 @@ class Annotator:
         if is_refined:
             parts, min_score = [part._replace(is_wanted=np.ones_like(part.is_wanted)) for part in parts], 0.0
         with parts[0].engine.reader.read(documents) as batch:
-            wanted = [part for part in parts if part.is_wanted.any()] or parts[:1]
-            batch.mentions = pa.concat_tables(find(part, batch, min_score) for part in wanted)
-            if len(parts) > 1:
-                batch.mentions = sorted_rows(batch.mentions)
+            wanted = [part for part in parts if any(part.is_wanted.tolist())] or parts[:1]
+            tables = [find(part, batch, min_score) for part in wanted]
+            batch.mentions = sorted_rows(pa.concat_tables(tables)) if len(parts) > 1 else tables[0]
             sentence_starts = self._refiner.refine(batch, keeps_blocked, relate) if is_refined else None
         rows = batch.mentions[DOCUMENT_ROW].to_numpy()
         return Annotated(batch.mentions.select(columns), rows, sentence_starts, batch.relations)

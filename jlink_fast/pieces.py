@@ -28,6 +28,8 @@ _Annotate = Callable[[pa.RecordBatch], Annotated]
 
 def annotate_in_pieces(documents: pa.RecordBatch, annotate: _Annotate) -> Annotated:
     """The results, with the offsets of their documents' own texts."""
+    if documents["text"].get_total_buffer_size() <= PIECE_CHARACTERS:
+        return annotate(documents)
     sizes = pc.binary_length(documents["text"]).fill_null(0).to_numpy()
     if sizes.max(initial=0) <= PIECE_CHARACTERS:
         return annotate(documents)
@@ -50,6 +52,8 @@ def moved_down(part: Annotated, rows: int) -> Annotated:
 
 
 def joined(parts: Sequence[Annotated]) -> Annotated:
+    if len(parts) == 1:
+        return parts[0]
     mentions, rows, _, relations = zip(*parts, strict=True)
     all_relations = None if relations[0] is None else pa.concat_tables(relations)
     return Annotated(pa.concat_tables(mentions), np.concatenate(rows), None, all_relations)

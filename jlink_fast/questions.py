@@ -9,12 +9,13 @@ import pyarrow as pa
 from jlink_fast import schema
 from jlink_fast.formats.documents.in_memory import slices_of
 from jlink_fast.linking.linker import gather_evidence
-from jlink_fast.linking.scoring import score_links
+from jlink_fast.linking.scoring import LINK, score_links
 from jlink_fast.model.compiled import read_vocabulary_of
 from jlink_fast.model.explanation import REASONS, explain_text
 from jlink_fast.model.store import Model
 from jlink_fast.results import Part, tabulate, with_columns
-from jlink_fast.runtime.arrays import is_new
+from jlink_fast.runtime.arrays import inverse_order, is_new
+from jlink_fast.runtime.strings import take
 from jlink_fast.text.batch import Batch
 
 LINKS = pa.schema(
@@ -35,41 +36,49 @@ def link(
     top: int,
     read_xrefs: Callable[[], pa.Table],
 ) -> pa.Table:
-    tables = []
+    found, wanted = [np.empty(0, LINK)], set(types)
     for first, end in slices_of(names):
         for number, part in enumerate(parts):
-            wanted = np.flatnonzero(np.isin(part.types.to_pylist(), types))
-            evidence = gather_evidence(part.engine, names["text"][first:end], wanted, taxon, read_xrefs)
+            own_types = np.array([name in wanted for name in part.types.to_pylist()]).nonzero()[0]
+            texts = names["text"].slice(first, end - first)
+            evidence = gather_evidence(part.engine, texts, own_types, taxon, read_xrefs)
             weights = dict(part.engine.grounds.rules.linking.weights)
             links = score_links(evidence, weights, is_type_given=len(types) == 1)
-            columns = {"position": links["name"] + first, "option": len(parts) * links["option"] + number}
-            tables.append(
-                pa.table(
-                    columns
-                    | part.concept_columns(links["type"], links["concept"])
-                    | {"score": links["score"]}
-                )
-            )
-    if not tables:
-        return LINKS.empty_table()
-    order = [
-        ("position", "ascending"),
-        ("score", "descending"),
-        ("option", "ascending"),
-        ("concept_id", "ascending"),
-    ]
-    links = pa.concat_tables(tables).sort_by(order)
-    positions = links["position"].to_numpy()
-    options = np.cumsum(is_new(positions, links["option"].to_numpy()))
-    ranks = 1 + options - np.maximum.accumulate(np.where(is_new(positions), options, 0))
-    links = links.append_column("rank", [ranks]).filter(ranks <= top)
-    unlinked = pa.table({"position": np.setdiff1d(np.arange(len(names)), positions)})
-    links = pa.concat_tables([links, unlinked], promote_options="default").sort_by("position")
-    return (
-        links.append_column("text", [names["text"].take(links["position"].combine_chunks())])
-        .select(LINKS.names)
-        .cast(LINKS)
-    )
+            links["name"] += first
+            links["option"] = len(parts) * links["option"] + number
+            links["id_rank"] = part.engine.index.dictionary.concepts["id_rank"][links["concept"]]
+            found.append(links)
+    links = found[-1] if len(found) <= 2 else np.concatenate(found)
+    links = links.take(np.lexsort((links["id_rank"], links["option"], -links["score"], links["name"])))
+    options = is_new(links["name"], links["option"]).cumsum()
+    ranks = 1 + options - np.maximum.accumulate(options * is_new(links["name"]))
+    return _table_of_links(parts, names, links[ranks <= top], ranks[ranks <= top])
+
+
+def _table_of_links(
+    parts: Sequence[Part], names: pa.RecordBatch, links: np.ndarray, ranks: np.ndarray
+) -> pa.Table:
+    """A name without links gets a row of nulls."""
+    tables, owners = [], links["option"] % len(parts)
+    for number, part in enumerate(parts):
+        (rows,) = (owners == number).nonzero()
+        own = links.take(rows)
+        columns = part.concept_columns(own["type"], own["concept"])
+        columns = {
+            "rank": pa.array(ranks[rows].astype(np.int32)),
+            **columns,
+            "score": pa.array(own["score"].astype(np.float32)),
+        }
+        tables.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
+    counts = np.bincount(links["name"], minlength=len(names))
+    positions = np.arange(len(names), dtype=np.int32).repeat(np.maximum(counts, 1))
+    table = tables[0]
+    if len(parts) > 1 or len(positions) > len(links):
+        is_unlinked, places = counts[positions] == 0, np.zeros(len(positions), np.int64)
+        places[~is_unlinked] = inverse_order(owners.argsort(kind="stable"))
+        table = pa.concat_tables(tables).take(pa.array(places, mask=is_unlinked))
+    numbers = pa.array(positions)
+    return pa.Table.from_arrays([numbers, take(names["text"], numbers), *table.columns], schema=LINKS)
 
 
 def explainer(model: Model, taxon: int) -> Callable[[Part, Batch, float], pa.Table]:

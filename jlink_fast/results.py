@@ -10,7 +10,7 @@ from jlink_fast.lattice.options import NO_CONCEPT
 from jlink_fast.model.added import AddedEngine
 from jlink_fast.model.engine import Engine, Found
 from jlink_fast.runtime.records import taken
-from jlink_fast.runtime.strings import slice_strings
+from jlink_fast.runtime.strings import slice_strings, take
 from jlink_fast.text.batch import Batch
 
 # Columns that the stages share, and that users do not get.
@@ -29,50 +29,64 @@ class Part(NamedTuple):
     engine: Engine | AddedEngine
     types: pa.Array
     is_wanted: np.ndarray
+    concepts: pa.RecordBatch  # the id, name and taxon of each
 
     def concept_columns(self, types: np.ndarray, concepts: np.ndarray) -> dict[str, pa.Array]:
-        table, rows = self.engine.index.concepts, pa.array(concepts, mask=concepts == NO_CONCEPT)
-        sources = {"concept_id": "concept_id", "concept_name": "name", "taxon_id": "taxon_id"}
-        return {"type": self.types.take(types)} | {
-            name: table[own].chunk(0).take(rows) for name, own in sources.items()
+        rows = pa.array(concepts, mask=concepts == NO_CONCEPT)
+        concept_id, name, taxon_id = take(self.concepts, rows).columns
+        return {
+            "type": take(self.types, pa.array(types)),
+            "concept_id": concept_id,
+            "concept_name": name,
+            "taxon_id": taxon_id,
         }
+
+
+def part_of(engine: Engine | AddedEngine, types: list[str], wanted: list[str]) -> Part:
+    columns = [engine.index.concepts[name].combine_chunks() for name in ("concept_id", "name", "taxon_id")]
+    concepts = pa.record_batch(columns, ["concept_id", "name", "taxon_id"])
+    return Part(engine, pa.array(types, pa.string()), np.isin(types, wanted), concepts)
 
 
 def tabulate(part: Part, found: Found, batch: Batch, min_score: float) -> tuple[pa.Table, np.ndarray]:
     """The wanted rows, and which of the found ones they are."""
-    scores = found.scores.astype(np.float32)
-    kept = part.is_wanted[found.types] & (scores >= min_score)
-    kept &= ~in_label(found.documents, found.extents, batch)
+    scores, is_kept = found.scores.astype(np.float32), part.is_wanted.take(found.types)
+    if min_score:
+        is_kept &= scores >= min_score
+    if len(batch.labels[0]):
+        is_kept &= ~in_label(found.documents, found.extents, batch)
     dictionary, variant_ids = part.engine.index.dictionary, None
-    if found.names is not None and dictionary.types["is_variant"][found.types[kept]].any():
+    if found.names is not None and np.count_nonzero(
+        dictionary.types["is_variant"].take(found.types) & is_kept
+    ):
         from jlink_fast.kinds.variants.naming import read_variants  # its patterns take time to compile
 
         variant_ids, is_refused = read_variants(
             batch.text, dictionary, found.extents, found.types, found.names
         )
-        kept &= ~is_refused
+        is_kept &= ~is_refused
+    (kept,) = is_kept.nonzero()
     columns = {
-        **span_columns(found.documents[kept], taken(found.extents, np.flatnonzero(kept)), batch),
-        **part.concept_columns(found.types[kept], found.concepts[kept]),
-        "score": scores[kept],
+        **span_columns(found.documents.take(kept), taken(found.extents, kept), batch),
+        **part.concept_columns(found.types.take(kept), found.concepts.take(kept)),
+        "score": pa.array(scores.take(kept)),
     }
     if variant_ids is not None:
-        ids = variant_ids.filter(kept)
+        ids = variant_ids.filter(is_kept)
         columns["concept_id"] = pc.coalesce(columns["concept_id"], ids)
         columns["concept_name"] = pc.coalesce(columns["concept_name"], variant_names(ids))
-    return pa.table(columns), kept
+    return pa.Table.from_arrays(list(columns.values()), list(columns)), is_kept
 
 
 def span_columns(rows: np.ndarray, extents: np.ndarray, batch: Batch) -> dict[str, pa.Array]:
     """`rows` has the row of each extent's document."""
+    numbers = pa.array(rows.astype(np.int64))
     return {
-        DOCUMENT_ROW: rows.astype(np.int64),
-        **{name: extents[name] for name in _INNER_COLUMNS[1:]},
-        "doc_id": batch.documents["doc_id"].take(rows),
-        "version": batch.documents["version"].take(rows),
-        "start_char": extents["start_char"],
-        "end_char": extents["end_char"],
-        "text": slice_strings(batch.data, extents["start"], extents["end"]).cast(pa.string()),
+        DOCUMENT_ROW: numbers,
+        **{name: pa.array(extents[name]) for name in _INNER_COLUMNS[1:]},
+        **{name: take(batch.documents.column(name), numbers) for name in ("doc_id", "version")},
+        **{name: pa.array(extents[name]) for name in ("start_char", "end_char")},
+        "text": slice_strings(batch.data, extents["start"], extents["end"], pa.string()),
     }
 
 
@@ -93,8 +107,6 @@ def with_columns(rows: pa.Table, columns: dict[str, pa.Array | np.ndarray]) -> p
 def in_label(documents: np.ndarray, extents: np.ndarray, batch: Batch) -> np.ndarray:
     """Which mentions overlap a section label. A place is its document's row, then its offset."""
     label_rows, *edges = batch.labels
-    if not len(label_rows):
-        return np.zeros(len(documents), np.bool_)
     starts, ends = (np.sort((label_rows << 32) + characters) for characters in edges)
     rows = documents.astype(np.int64) << 32
     begun = np.searchsorted(starts, rows + extents["end_char"])

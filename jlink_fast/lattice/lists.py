@@ -40,6 +40,8 @@ def with_lists(text: Text, index: Index, thresholds: Thresholds, proposals: np.n
     proposals = inserted(proposals, places[:count], starts[:count])
     leading, places = np.empty(len(proposals), PROPOSAL), np.empty(len(proposals), np.int64)
     count = _list_modifiers(*arguments, proposals, leading, places)
+    if not count:
+        return proposals
     order = np.argsort(leading["first"][:count], kind="stable")
     return inserted(proposals, places[order], taken(leading, order))
 

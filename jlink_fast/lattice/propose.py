@@ -16,6 +16,7 @@ import numpy as np
 
 from jlink_fast.lexicon.dictionary import MAX_SPAN_WORDS
 from jlink_fast.lexicon.matches import Findings
+from jlink_fast.runtime.arrays import longest_range
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.instructions import prefetch, trailing_zeros
 from jlink_fast.runtime.jit import FULL, collect, float32, helper, int64, kernel, record
@@ -93,7 +94,7 @@ def propose(
     type] take no part.
     """
     tokens, types = len(text.tokens), rows.scores.shape[1] // ROLES
-    cells = int(np.diff(text.starts).max(initial=0)) * -(-types // LANES)
+    cells = longest_range(text.starts) * -(-types // LANES)
     bounds = _Bounds(np.empty(cells * LANES, np.int16), np.empty(cells, np.int32), np.empty(cells, np.int64))
     floor = max(math.floor(min_score * SCORE_UNITS), _NEVER)
     proposals = collect(_score_spans, PROPOSAL, 3 * tokens // 4, text, findings.matches, rows, floor, bounds)

@@ -21,7 +21,7 @@ from jlink_fast.lexicon.matches import Findings, first_from
 from jlink_fast.rules import Rules, Thresholds
 from jlink_fast.runtime.hashing import MISSING, ZERO, empty_table, find, find_or_add, pair_key, replace
 from jlink_fast.runtime.instructions import LOOKAHEAD, prefetch
-from jlink_fast.runtime.jit import Record, helper, int64, kernel, record
+from jlink_fast.runtime.jit import Record, helper, int64, kernel, record, subroutine
 from jlink_fast.runtime.records import taken
 from jlink_fast.runtime.references import by_reference
 from jlink_fast.text.keys import bag_key, is_acronym, name_key, read_run
@@ -89,11 +89,6 @@ class Lattice(NamedTuple):
     gene_options: np.ndarray
 
 
-def most_options(spans: np.ndarray, starts: np.ndarray) -> int:
-    """Of any one document. `starts` has each document's first span."""
-    return int(np.diff(np.where(starts > 0, spans["end_option"][starts - 1], 0)).max()) if len(spans) else 0
-
-
 def without_hopeless(text: Text, findings: Findings, proposals: np.ndarray, rules: Rules) -> np.ndarray:
     """Most proposals cannot pass `_keep_plausible`, whatever lists they join. The rest move to the front."""
     thresholds, ends = rules.thresholds, np.zeros(len(text.tokens), np.uint8)
@@ -121,24 +116,17 @@ def _drop_hopeless(
 def select_spans(
     text: Text, index: Index, findings: Findings, proposals: np.ndarray, rules: Rules
 ) -> np.ndarray:
-    dictionary, source = index.dictionary, np.empty(len(proposals), np.int32)
+    dictionary, kept = index.dictionary, np.empty(len(proposals), np.int32)
     long_forms = np.empty((len(findings.definitions), len(dictionary.types)), np.int32)
-    if len(long_forms):
-        _find_long_forms(findings.definitions, proposals, long_forms)
     limits = rules.scope.min_probability, rules.thresholds
-    count = _keep_plausible(text, dictionary, findings, proposals, *limits, long_forms, source)
-    spans, kept = np.empty(count, SPAN), taken(proposals, source[:count])
-    _describe_spans(text, dictionary, findings, kept, spans)
-    _group_repeats(spans, empty_table(count), np.zeros(count))
-    _compare_extents(spans)
-    _find_generic(text, spans, empty_table(2 * int(spans["words"].sum())))
-    if len(long_forms):
-        _find_long_forms(findings.definitions, kept, long_forms)
-        _attach_definitions(findings, kept, long_forms, spans)
+    count = _keep_plausible(text, dictionary, findings, proposals, *limits, long_forms, kept)
+    spans = np.empty(count, SPAN)
+    words = _describe_spans(text, dictionary, findings, taken(proposals, kept[:count]), long_forms, spans)
+    _compare_spans(text, spans, empty_table(count), np.zeros(count), empty_table(2 * words))
     return spans
 
 
-@kernel
+@subroutine
 def _find_long_forms(definitions: np.ndarray, proposals: np.ndarray, long_forms: np.ndarray) -> None:
     """For each definition and type, the likeliest proposal that ends where the long form does, or MISSING."""
     for row, definition in enumerate(definitions):
@@ -171,6 +159,7 @@ def _keep_plausible(
     kept: np.ndarray,
 ) -> int:
     """Lists the proposals that enter the lattice. A short form is also kept if its long form is likely."""
+    _find_long_forms(findings.definitions, proposals, long_forms)
     likely = 0
     for number, proposal in enumerate(proposals):
         definition, floor = _definition_of(findings, proposal), min_probability
@@ -230,10 +219,15 @@ def _prefetch_proposal(text: Text, dictionary: Dictionary, findings: Findings, p
 
 @kernel
 def _describe_spans(
-    text: Text, dictionary: Dictionary, findings: Findings, proposals: np.ndarray, spans: np.ndarray
-) -> None:
-    """Makes a span of each proposal, with its keys, its size and its log-odds."""
-    document = 0
+    text: Text,
+    dictionary: Dictionary,
+    findings: Findings,
+    proposals: np.ndarray,
+    long_forms: np.ndarray,
+    spans: np.ndarray,
+) -> int:
+    """Makes a span of each proposal, with its keys, its size and its log-odds. Returns their words in all."""
+    document = words = 0
     for number, proposal in enumerate(proposals):
         span = spans[number]
         _prefetch_place(text, findings, proposals[min(number + 2 * LOOKAHEAD, len(proposals) - 1)])
@@ -264,6 +258,20 @@ def _describe_spans(
         span.taxon, span.level = ANY_TAXON, name_level(dictionary, int64(span.name), int64(span.type))
         if is_likely(span) and text.words[text.tokens[span.first - 1].word].opened:
             _mark_bracketed(spans, number)
+        words += span.words
+    _find_long_forms(findings.definitions, proposals, long_forms)
+    _attach_definitions(findings, proposals, long_forms, spans)
+    return words
+
+
+@kernel
+def _compare_spans(
+    text: Text, spans: np.ndarray, groups: np.ndarray, total_odds: np.ndarray, parts: np.ndarray
+) -> None:
+    """Notes what a document's spans say of each other. The last three are room to work in, and all zeros."""
+    _group_repeats(spans, groups, total_odds)
+    _compare_extents(spans)
+    _find_generic(text, spans, parts)
 
 
 @helper
@@ -296,7 +304,7 @@ def _mark_bracketed(spans: np.ndarray, number: int) -> None:
             spans[before].bracketed = number
 
 
-@kernel
+@helper
 def _compare_extents(spans: np.ndarray) -> None:
     """Notes what overlapping spans of one type say of each other.
 
@@ -319,7 +327,7 @@ def _compare_extents(spans: np.ndarray) -> None:
                 other.cover += own if span.last >= other.last else 0.0
 
 
-@kernel
+@helper
 def _find_generic(text: Text, spans: np.ndarray, parts: np.ndarray) -> None:
     """Marks the spans whose words start or end a longer, likely span elsewhere in the document.
 
@@ -346,7 +354,7 @@ def _find_generic(text: Text, spans: np.ndarray, parts: np.ndarray) -> None:
         )
 
 
-@kernel
+@helper
 def _group_repeats(spans: np.ndarray, groups: np.ndarray, total_odds: np.ndarray) -> None:
     """Groups the spans of a document that have the same text and type, and notes the others' mean odds."""
     for number, span in enumerate(spans):
@@ -358,7 +366,7 @@ def _group_repeats(spans: np.ndarray, groups: np.ndarray, total_odds: np.ndarray
         span.repeat_odds = (total_odds[span.group] - span.odds) / span.repeats if span.repeats else NO_ODDS
 
 
-@kernel
+@helper
 def _attach_definitions(
     findings: Findings, proposals: np.ndarray, long_forms: np.ndarray, spans: np.ndarray
 ) -> None:

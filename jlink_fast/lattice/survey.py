@@ -3,8 +3,8 @@
 import numpy as np
 
 from jlink_fast.lattice.options import PREFIXED, has_one_concept
-from jlink_fast.lattice.spans import is_likely, most_options
-from jlink_fast.runtime.hashing import MISSING, clear_part, empty_table, find, find_or_add, mix
+from jlink_fast.lattice.spans import is_likely
+from jlink_fast.runtime.hashing import MISSING, clear_part, find, find_or_add, mix, room_for_parts
 from jlink_fast.runtime.jit import Key, Record, helper, int64, is_either, kernel, record
 
 NO_RELATIVE, CHILD_NAMED, PARENT_NAMED = range(3)
@@ -15,8 +15,7 @@ TALLY = record(mentions=np.int32, seen=np.int32, texts=np.int32, groups=(np.int3
 
 def survey_concepts(spans: np.ndarray, options: np.ndarray, starts: np.ndarray) -> None:
     """Fills in the options. `starts` has each document's first span."""
-    most = most_options(spans, starts)
-    _survey(spans, options, starts, empty_table(most), np.empty(most, TALLY))
+    _survey(spans, options, starts, room_for_parts(len(options)), np.empty(len(options), TALLY))
 
 
 @helper

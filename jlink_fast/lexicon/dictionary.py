@@ -127,6 +127,11 @@ class Terms(NamedTuple):
     usage: np.ndarray  # [row, count]
 
 
+def has_kind(dictionary: Dictionary, flag: str) -> bool:
+    """Whether any type has this flag of TYPE."""
+    return any(dictionary.types[flag].tolist())
+
+
 @helper
 def find_node(dictionary: Dictionary, run: Run) -> int:
     """A node is 2 * (name + 1), plus 1 if a longer name may start with the run."""

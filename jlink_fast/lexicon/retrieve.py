@@ -132,7 +132,14 @@ def find_similar(
     if count:
         queries = taken(spans, askers[:count])
         retrieve(
-            text, dictionary, bags, index, reach, queries, empty_scratch(int(queries["words"].sum())), found
+            text,
+            dictionary,
+            bags,
+            index,
+            reach,
+            queries,
+            empty_scratch(sum(queries["words"].tolist())),
+            found,
         )
     return found
 

@@ -1,5 +1,6 @@
 """Ids that are given in place of names: the model's own, and those of other databases."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -27,31 +28,45 @@ _ACCESSIONS = {
     "CHEBI:": r"CHEBI[:_ ] ?(\d+)",
     "UNII:": r"UNII[-: ] ?([A-Z\d]{10})",
 }
-_BARE_UNII = r"^[A-Z\d]{10}$"
+_SPELLINGS = [(prefix, re.compile(pattern, re.ASCII)) for prefix, pattern in _ACCESSIONS.items()]
+_SIGN_OF_AN_ID = re.compile(r"[\d:_]")
+_BARE_UNII = re.compile(r"[A-Z0-9]{10}")
 # "C18:1" and "poly(I:C)" are names.
-_CURIE = r"^[A-Z][A-Z_.]+: ?[A-Z_]*\d[\w.-]*$"
+_CURIE = re.compile(r"[A-Z][A-Z_.]+: ?[A-Z_]*\d[\w.-]*", re.ASCII)
+_ANY_CURIE = re.compile(r"\w+:\S+", re.ASCII)
 # Names that look like ids: P2RY12 has the form of UniProt's, and zebrafish have genes such as zgc:1234.
-_MAY_BE_A_NAME = r"^\s*([[:alnum:]-]+|[a-z]{2,3}:\S+)\s*$"
+_MAY_BE_A_NAME = re.compile(r"[A-Za-z0-9-]+|[a-z]{2,3}:\S+")
 
 
 class Ids(NamedTuple):
     """By name."""
 
-    curies: pa.Array  # in capitals
+    curies: dict[int, str]  # in capitals, of the names that have that form
     is_no_name: np.ndarray  # so it is not looked up as one
     may_be_one: np.ndarray  # so it must be a listed name, if it is no known id
 
 
 def read_ids(names: pa.Array) -> Ids:
     """A like spelling says nothing of an id or of a number, so neither is ever matched by one."""
-    curies = pc.utf8_upper(pc.utf8_trim_whitespace(names))
-    for prefix, pattern in _ACCESSIONS.items():
-        curies = pc.replace_substring_regex(curies, f"^{pattern}$", rf"{prefix}\1")
-    is_unii = _matches(curies, _BARE_UNII)
-    is_unii[is_unii] = list(map(_has_check_character, curies.filter(is_unii).to_pylist()))
-    curies = pc.if_else(is_unii, pc.utf8_replace_slice(curies, 0, 0, "UNII:"), curies)
-    is_id = is_unii | _matches(curies, _CURIE)
-    return Ids(curies, (is_id & ~_matches(names, _MAY_BE_A_NAME)) | ~_matches(names, r"\pL"), is_id)
+    ids = Ids({}, np.zeros(len(names), np.bool_), np.zeros(len(names), np.bool_))
+    for number, name in enumerate(names.to_pylist()):
+        name = (name or "").strip()
+        if not any(map(str.isalpha, name)):
+            ids.is_no_name[number] = True
+        elif _SIGN_OF_AN_ID.search(name) and _ANY_CURIE.match(
+            curie := _as_curie(name.upper()).replace(": ", ":", 1)
+        ):
+            ids.curies[number] = curie
+            ids.may_be_one[number] = is_id = curie.startswith("UNII:") or bool(_CURIE.fullmatch(curie))
+            ids.is_no_name[number] = is_id and not _MAY_BE_A_NAME.fullmatch(name)
+    return ids
+
+
+def _as_curie(name: str) -> str:
+    for prefix, pattern in _SPELLINGS:
+        if found := pattern.fullmatch(name):
+            return prefix + found[1]
+    return f"UNII:{name}" if _BARE_UNII.fullmatch(name) and _has_check_character(name) else name
 
 
 def _has_check_character(code: str) -> bool:
@@ -59,22 +74,18 @@ def _has_check_character(code: str) -> bool:
     return not code.isalpha() and sum(int(each, 36) for each in code[:-1]) % 36 == int(code[-1], 36)
 
 
-def _matches(texts: pa.Array, pattern: str) -> np.ndarray:
-    return np.array(pc.match_substring_regex(texts, pattern), np.bool_)
-
-
 def find_identified(
-    index: Index, curies: pa.Array, types: np.ndarray, read_xrefs: Callable[[], pa.Table]
+    index: Index, curies: dict[int, str], types: np.ndarray, read_xrefs: Callable[[], pa.Table]
 ) -> np.ndarray:
     """The CANDIDATE of each name that is an id. An id of several concepts gives them all."""
-    asked = np.flatnonzero(_matches(curies, r"^\w+:\S+$"))
-    if not len(asked):
+    if not curies:
         return np.empty(0, CANDIDATE)
-    questions = pa.table({"name": asked, "id": curies.take(asked).cast(pa.string())})
+    questions = pa.table({"name": list(curies), "id": list(curies.values())})
     concept_types, others = index.dictionary.concepts["type"], index.concepts["alternative_ids"]
     ids = index.concepts["concept_id"].chunks + pc.list_flatten(others).chunks
     concepts = np.concatenate([np.arange(len(concept_types)), pc.list_parent_indices(others).to_numpy()])
-    if _matches(curies, f"(?i)^({'|'.join(XREF_PREFIXES.values())})").any():
+    prefixes = tuple(prefix.upper() for prefix in XREF_PREFIXES.values())
+    if any(curie.startswith(prefixes) for curie in curies.values()):
         xrefs = read_xrefs()
         xrefs = xrefs.filter(pc.is_in(pc.utf8_upper(xrefs["xref"]), questions["id"].combine_chunks()))
         held = pa.table(

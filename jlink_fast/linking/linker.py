@@ -19,9 +19,10 @@ from jlink_fast.linking.trimming import without_capitals, without_doses, without
 from jlink_fast.linking.words import Words, list_words
 from jlink_fast.model.added import AddedEngine
 from jlink_fast.model.engine import Engine
-from jlink_fast.model.linking import find_candidates
+from jlink_fast.model.linking import CANDIDATE, find_candidates
 from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.hashing import MISSING
+from jlink_fast.runtime.strings import string_buffers
 from jlink_fast.text.language import FIRST_SPECIES
 
 _MAX_NAME_BYTES = 1000
@@ -37,17 +38,34 @@ def gather_evidence(
     read_xrefs: Callable[[], pa.Table],
 ) -> Evidence:
     """The candidates of the names' readings. `taxon` is the species of every gene, or ANY_TAXON."""
-    names = names.cast(pa.large_string()).fill_null("")
+    if names.null_count or names.type != pa.large_string():
+        names = names.cast(pa.large_string()).fill_null("")
     given = Readings(names, records(READING, name=np.arange(len(names))))
-    search = _Search(engine, types, taxon, len(names))
-    ids = read_ids(names)
-    search.keep(find_identified(engine.index, ids.curies, types, read_xrefs), given.rows)
-    search.is_open[ids.is_no_name] = False
-    search.is_open[pc.binary_length(names).to_numpy() > _MAX_NAME_BYTES] = False
-    tried = [search.still_open(given)]
-    search.look_up(tried[0])
-    search.is_open[ids.may_be_one] = False
-    latest = with_salts = tried[0]
+    search, ids = _Search(engine, types, taxon, len(names)), read_ids(names)
+    if ids.curies:
+        search.keep(find_identified(engine.index, ids.curies, types, read_xrefs), given.rows)
+    offsets = string_buffers(names)[1]
+    search.is_open &= ~ids.is_no_name & (offsets[1:] - offsets[:-1] <= _MAX_NAME_BYTES)
+    given = search.still_open(given)
+    search.look_up(given)
+    search.is_open &= ~ids.may_be_one
+    if not search.found:
+        search.keep(np.empty(0, CANDIDATE), given.rows)
+    if search.is_open.any():
+        _try_looser_readings(search, given, isinstance(engine, Engine))
+    found = (
+        Evidence(*map(np.concatenate, zip(*search.found, strict=True)))
+        if search.found[1:]
+        else search.found[0]
+    )
+    if not ids.curies:
+        return found
+    is_guess = ids.may_be_one[found.readings["name"]] & ~is_listed(found.candidates)
+    return Evidence(*(column[~is_guess] for column in found))
+
+
+def _try_looser_readings(search: "_Search", given: Readings, has_counts: bool) -> None:
+    tried, latest, with_salts = [given], given, given
     for trim in (without_capitals, without_remarks, without_doses, without_salt, without_salt):
         latest = search.still_open(latest)
         texts, rows = trim(latest.texts), latest.rows.copy()
@@ -59,11 +77,8 @@ def gather_evidence(
         search.look_up(tried[-1])
     respelled = search.respell(search.still_open(join_readings(tried)))
     search.look_up(respelled)
-    if isinstance(engine, Engine):  # an added type has no counts to tell which words matter
+    if has_counts:  # an added type has none to tell which words matter
         search.look_up(search.find_parts(search.still_open(join_readings([with_salts, respelled]))))
-    found = Evidence(*map(np.concatenate, zip(*search.found, strict=True)))
-    is_guess = ids.may_be_one[found.readings["name"]] & ~is_listed(found.candidates)
-    return Evidence(*(column[~is_guess] for column in found))
 
 
 def _are_items_of_a_split(candidates: np.ndarray) -> np.ndarray:
@@ -84,11 +99,13 @@ class _Search:
         self.is_open, self.found = np.ones(names, np.bool_), list[Evidence]()
 
     def still_open(self, readings: Readings) -> Readings:
-        return readings.take(np.flatnonzero(self.is_open[readings.rows["name"]]))
+        (places,) = self.is_open.take(readings.rows["name"]).nonzero()
+        return readings if len(places) == len(readings.rows) else readings.take(places)
 
     def keep(self, candidates: np.ndarray, rows: np.ndarray) -> None:
         """The candidates' names are places in `rows`."""
-        candidates = candidates[~_are_items_of_a_split(candidates)]
+        if np.count_nonzero(candidates["way"] == SPLIT):
+            candidates = candidates[~_are_items_of_a_split(candidates)]
         own = rows.take(candidates["name"])
         is_gene = self._index.dictionary.types["is_gene"][candidates["type"]]
         self.found.append(Evidence(candidates, own, is_gene))
@@ -100,7 +117,7 @@ class _Search:
             return
         with self._engine.reader.read(readings.texts) as batch:
             words, rows = list_words(self._engine.text_of(batch), self._index), readings.rows.copy()
-            rows["is_alone"] = np.diff(words.starts) == 1
+            rows["is_alone"] = words.starts[1:] - words.starts[:-1] == 1
             is_alone = rows["is_alone"][words.names]
             rows["is_ordinary"][words.names[words.is_ordinary & is_alone]] = True
             rows["is_unknown"][words.names[(words.records["term"] == MISSING) & is_alone]] = True
@@ -113,16 +130,16 @@ class _Search:
 
     def _keep_by_species(self, readings: Readings, words: Words, candidates: np.ndarray) -> None:
         """A gene is human, unless its name has a species word, or only another species has the name."""
-        count, is_gene = len(readings.rows), np.isin(candidates["type"], self._genes)
+        count, is_gene = len(readings.rows), self._index.dictionary.types["is_gene"][candidates["type"]]
         taxa = self._named_taxa(words)
         # "Murine" is part of many a human gene's full name.
         taxa[candidates["name"][is_gene & (candidates["way"] <= REORDERED)]] = HUMAN
-        is_wrong = is_gene & ~np.isin(taxa, (ANY_TAXON, HUMAN))[candidates["name"]]
+        is_wrong = is_gene & ((taxa != ANY_TAXON) & (taxa != HUMAN))[candidates["name"]]
         self.keep(candidates[~is_wrong], readings.rows)
         is_human = np.bincount(candidates["name"][is_gene & is_listed(candidates)], minlength=count) > 0
         is_left = (taxa != HUMAN) & ((taxa != ANY_TAXON) | (~is_human & self.is_open[readings.rows["name"]]))
         is_left &= (taxa != ANY_TAXON) | (readings.rows["respelled"] == 0)
-        for taxon in np.unique(taxa[is_left]).tolist():
+        for taxon in sorted(set(taxa[is_left].tolist())):
             own = readings.take(np.flatnonzero(is_left & (taxa == taxon)))
             own.rows["is_of_any_species"] = taxon == ANY_TAXON
             with self._engine.reader.read(own.texts) as batch:
@@ -132,7 +149,7 @@ class _Search:
     def _named_taxa(self, words: Words) -> np.ndarray:
         """By reading: the species that it names, NO_TAXON if the model lacks that, or else ANY_TAXON."""
         assert isinstance(self._engine, Engine)
-        groups, known = self._engine.grounds.rules.words.species, self._index.dictionary.taxa[1:]
+        groups, known = self._engine.grounds.rules.words.species, self._index.dictionary.taxa[1:].tolist()
         of_group = [
             each.taxon if each.taxon in known else ANY_TAXON if each.is_bystander else NO_TAXON
             for each in groups
@@ -144,7 +161,9 @@ class _Search:
 
     def respell(self, readings: Readings) -> Readings:
         with self._engine.reader.read(readings.texts) as batch:
-            words = list_words(self._engine.text_of(batch), self._index)
+            return self._respell(readings, list_words(self._engine.text_of(batch), self._index))
+
+    def _respell(self, readings: Readings, words: Words) -> Readings:
         suspects = find_suspects(words, self._index, self._types)
         if not (len(suspects) and len(self._types)):
             return readings.take(suspects[:0])

@@ -21,6 +21,7 @@ LINK = np.dtype(
         ("option", np.int64),
         ("type", np.int32),
         ("concept", np.int32),
+        ("id_rank", np.int32),
         ("score", np.float64),
     ]
 )
@@ -114,12 +115,12 @@ def score_links(evidence: Evidence, weights: Mapping[str, float], is_type_given:
     """A LINK for each concept of each name that is likely enough to have one."""
     candidates, readings, is_gene = evidence
     names, concepts = readings["name"], candidates["concepts"]
-    odds = np.exp(
-        sum(
-            weights.get(feature, 0.0) * values.astype(np.float64)
-            for feature, values in describe(evidence).items()
-        )
+    features = describe(evidence)
+    # The rows are added one after another, so that a name's score does not depend on the others.
+    values = np.array(list(features.values()), np.float64) * np.array(
+        [[weights.get(name, 0.0)] for name in features]
     )
+    odds = np.exp(values.cumsum(axis=0)[-1])
     is_given = ~(readings["is_trimmed"] | readings["is_part"])
     is_given &= is_listed(candidates) & (readings["respelled"] == 0)
     # The caller has said that this is a name, so one that the model lists is linked whatever its score. An

@@ -19,10 +19,18 @@ class Words(NamedTuple):
     names: np.ndarray  # the name that each is in
     starts: np.ndarray  # by name: its first word
     records: np.ndarray  # WORD
-    written: pa.Array
-    stems: pa.Array
+    text: Text
     is_attested: np.ndarray  # a dictionary or several documents have it
     is_ordinary: np.ndarray  # it is everyday language, as "cat" is and "CAT" is not
+
+    @property
+    def written(self) -> pa.Array:
+        tokens = self.text.tokens.take(self.tokens)
+        return slice_strings(self.text.data, tokens["start"], tokens["end"])
+
+    @property
+    def stems(self) -> pa.Array:
+        return slice_strings(self.text.spellings, self.records["stem_start"], self.records["shape_start"])
 
 
 def list_words(text: Text, index: Index) -> Words:
@@ -34,11 +42,10 @@ def list_words(text: Text, index: Index) -> Words:
     is_seldom_a_name = (seen >= _MIN_DOCUMENTS) & (annotated < _MAX_SHARE_IN_MENTIONS * seen)
     return Words(
         tokens=tokens,
-        names=np.repeat(np.arange(len(starts) - 1), np.diff(starts)),
+        names=np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1]),
         starts=starts,
         records=own,
-        written=slice_strings(text.data, text.tokens["start"][tokens], text.tokens["end"][tokens]),
-        stems=slice_strings(text.spellings, own["stem_start"], own["shape_start"]),
+        text=text,
         is_attested=is_english | (documents_with(index, own["counted"]) >= _MIN_DOCUMENTS),
         is_ordinary=(is_english | is_seldom_a_name) & ~own["all_capitals"],
     )

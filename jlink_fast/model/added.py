@@ -7,10 +7,10 @@ import numpy as np
 from jlink_fast.kinds.added import NAMED, find_redefined, keep_apart, list_named
 from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.lexicon.matches import look_up
-from jlink_fast.model.definitions import MENTION
 from jlink_fast.model.engine import Found, logistic
 from jlink_fast.model.extents import extents_of
 from jlink_fast.model.grounding import Grounds
+from jlink_fast.model.mentions import MENTION
 from jlink_fast.model.notes import WordNotes
 from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.jit import collect

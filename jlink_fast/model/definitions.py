@@ -8,57 +8,42 @@ import numpy as np
 from jlink_fast.kinds.genes.index import Genes
 from jlink_fast.lattice.spans import Lattice
 from jlink_fast.lexicon.dictionary import ANY_TAXON
-from jlink_fast.lexicon.matches import Findings
+from jlink_fast.lexicon.matches import MATCH, Findings
+from jlink_fast.model.mentions import MENTION
 from jlink_fast.runtime.hashing import MISSING
-from jlink_fast.runtime.jit import Record, helper, int64, kernel, record
-from jlink_fast.runtime.records import inserted, taken
+from jlink_fast.runtime.jit import FULL, Record, collect, helper, int64, kernel
 from jlink_fast.text.abbreviations import may_be_a_word
 from jlink_fast.text.language import CONJUNCTION, FILLER, GENE_WORD
 from jlink_fast.text.tokenise import Text, is_inside_a_word
 
-# `chosen` is the place among the chosen options of the one whose type, concept and score the mention has.
-MENTION = record(document=np.int32, first=np.int32, last=np.int32, type=np.int32, chosen=np.int32)
 _UNDECIDED, _NO_ENTITY = -1, -2
 _SPARE_WORDS = 1
 
 
-def list_mentions(lattice: Lattice, chosen: np.ndarray) -> np.ndarray:
-    mentions = np.empty(len(chosen), MENTION)
-    _list_mentions(lattice, chosen.astype(np.int64), mentions)
-    return mentions
+def obey_definitions(
+    text: Text, findings: Findings, lattice: Lattice, genes: Genes, mentions: np.ndarray
+) -> np.ndarray:
+    """The mentions, in order, with short forms added, changed or taken out."""
+    uses = collect(_list_uses, MATCH, 8 * len(findings.definitions), findings.matches)
+    owners, added = np.empty(len(text.tokens), np.int32), np.empty(len(uses), MENTION)
+    is_dropped, obeyed = np.zeros(len(mentions), np.bool_), np.empty(len(mentions) + len(uses), MENTION)
+    arguments = text, findings.definitions, uses, lattice, genes, mentions
+    return obeyed[: _obey(*arguments, owners, is_dropped, added, obeyed)]
 
 
 @kernel
-def _list_mentions(lattice: Lattice, chosen: np.ndarray, mentions: np.ndarray) -> None:
-    """Writes the place and type of each chosen option's span."""
-    for number, mention in enumerate(mentions):
-        span = lattice.spans[lattice.options[chosen[number]].span]
-        mention.document, mention.first, mention.last = span.document, span.first, span.last
-        mention.type, mention.chosen = span.type, number
-
-
-def obey_definitions(
-    text: Text, findings: Findings, lattice: Lattice, genes: Genes, chosen: np.ndarray, mentions: np.ndarray
-) -> np.ndarray:
-    """The mentions, in order, with short forms added, changed or taken out."""
-    uses = taken(findings.matches, np.flatnonzero(findings.matches["definition"] != MISSING))
-    uses = taken(uses, np.lexsort((-uses["last"], uses["first"])))
-    owners, added = np.full(len(text.tokens), MISSING, np.int32), np.empty(len(uses), MENTION)
-    is_kept = np.ones(len(mentions), np.bool_)
-    count = _obey(
-        text,
-        findings.definitions,
-        uses,
-        lattice,
-        genes,
-        chosen.astype(np.int64),
-        mentions,
-        owners,
-        is_kept,
-        added,
-    )
-    kept, added = taken(mentions, np.flatnonzero(is_kept)), added[:count]
-    return inserted(kept, np.searchsorted(kept["first"], added["first"], "right"), added)
+def _list_uses(matches: np.ndarray, uses: np.ndarray) -> int:
+    """Lists the matches of short forms, with the longest first of those that start together."""
+    count = 0
+    for match in matches:
+        if match.definition != MISSING:
+            if count == len(uses):
+                return FULL
+            place, count = count, count + 1
+            while place and uses[place - 1].first == match.first:
+                uses[place], place = uses[place - 1], place - 1
+            uses[place] = match
+    return count
 
 
 @kernel
@@ -68,17 +53,18 @@ def _obey(
     uses: np.ndarray,
     lattice: Lattice,
     genes: Genes,
-    chosen: np.ndarray,
     mentions: np.ndarray,
     owners: np.ndarray,
-    is_kept: np.ndarray,
+    is_dropped: np.ndarray,
     added: np.ndarray,
+    obeyed: np.ndarray,
 ) -> int:
-    """Marks the mentions that a definition overrules, and lists those in their place. Returns how many.
+    """Marks the mentions that a definition overrules, and lists those to add. Both go to make `obeyed`.
 
-    `uses` are the matches of short forms, with the longest first of those that start together. `chosen` are
-    the mentions' options, and `owners` has room for the mention that covers each token.
+    Returns its length. `owners` has room for the mention that covers each token.
     """
+    for token in range(len(owners)):
+        owners[token] = MISSING
     for number, mention in enumerate(mentions):
         for token in range(mention.first, mention.last + 1):
             owners[token] = number
@@ -95,20 +81,23 @@ def _obey(
             continue
         meaning, own, reach = _meaning(text, definition, mentions, owners), int64(owners[use.first]), use.last
         if meaning >= 0 and _is_cut_short(text, definition, mentions[meaning]):
-            is_kept[meaning] &= (
-                own == MISSING
-                or lattice.options[chosen[own]].concept == lattice.options[chosen[meaning]].concept
+            is_dropped[meaning] |= (
+                own != MISSING
+                and lattice.options[mentions[own].option].concept
+                != lattice.options[mentions[meaning].option].concept
             )
             continue
         if meaning == _UNDECIDED:
             continue
         # "The DMD gene" is one, though "DMD" is defined as the disease.
         if own != MISSING and text.words[text.tokens[use.last + 1].word].stem_lists & GENE_WORD:
-            is_gene = lattice.options[chosen[own]].taxon > ANY_TAXON
+            is_gene = lattice.options[mentions[own].option].taxon > ANY_TAXON
             if is_gene and meaning != _NO_ENTITY and mentions[meaning].type != mentions[own].type:
                 continue
         if meaning != _NO_ENTITY:
-            if own != MISSING and _is_of_another_species(lattice, genes, chosen[own], chosen[meaning]):
+            if own != MISSING and _is_of_another_species(
+                lattice, genes, mentions[own].option, mentions[meaning].option
+            ):
                 continue
             # "Total cholesterol (TC)" is no mention as a whole, so the weights decide whether "TC" is one.
             is_partial = mentions[meaning].first > definition.long_first
@@ -116,8 +105,8 @@ def _obey(
             before = text.words[text.tokens[mentions[meaning].first - 1].word]
             is_head = not before.is_stop or before.cue == CONJUNCTION
             if is_partial and is_head and own != MISSING and mentions[own].type == mentions[meaning].type:
-                option = lattice.options[chosen[own]]
-                if option.concept == lattice.options[chosen[meaning]].concept or option.is_inherited:
+                option = lattice.options[mentions[own].option]
+                if option.concept == lattice.options[mentions[meaning].option].concept or option.is_inherited:
                     continue
             elif is_partial or (own == MISSING and may_be_a_word(text, definition, use)):
                 meaning = _NO_ENTITY
@@ -126,11 +115,22 @@ def _obey(
             continue
         for token in range(use.first, use.last + 1):
             if owners[token] != MISSING:
-                is_kept[owners[token]] = False
+                is_dropped[owners[token]] = True
         if meaning != _NO_ENTITY:
             added[count] = mentions[meaning]
             added[count].first, added[count].last = use.first, use.last
             count += 1
+    return _merge(mentions, is_dropped, added[:count], obeyed)
+
+
+@helper
+def _merge(mentions: np.ndarray, is_dropped: np.ndarray, added: np.ndarray, merged: np.ndarray) -> int:
+    count = place = 0
+    for number in range(len(mentions) + 1):
+        while place < len(added) and (number == len(mentions) or added[place].first < mentions[number].first):
+            merged[count], count, place = added[place], count + 1, place + 1
+        if number < len(mentions) and not is_dropped[number]:
+            merged[count], count = mentions[number], count + 1
     return count
 
 

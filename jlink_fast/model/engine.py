@@ -6,23 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.kinds.name_table import NameTable
-from jlink_fast.lattice.options import NO_CONCEPT, SWAPPED
 from jlink_fast.lattice.propose import propose
 from jlink_fast.lattice.spans import Lattice
 from jlink_fast.lexicon.dictionary import ANY_TAXON
 from jlink_fast.lexicon.matches import Findings
-from jlink_fast.model.definitions import list_mentions, obey_definitions
+from jlink_fast.model.definitions import obey_definitions
 from jlink_fast.model.extents import extents_of
 from jlink_fast.model.grounding import Grounds, Recall, build_lattice, find_matches, scene_of
-from jlink_fast.model.mentions import EVIDENCE_NAMES, ROW, list_rows, weigh_evidence
+from jlink_fast.model.mentions import EVIDENCE_NAMES, MENTION, list_mentions, list_rows, weigh_evidence
 from jlink_fast.model.notes import WordNotes
 from jlink_fast.model.proposing import build_rows
 from jlink_fast.model.unpruned import propose_all_with_candidates
-from jlink_fast.model.users_names import IS_TAUGHT, marks_of, users_bonuses, with_users_names
+from jlink_fast.model.users_names import users_bonuses, with_users_names
 from jlink_fast.model.weights import Parameters
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import collect
-from jlink_fast.runtime.records import taken
 from jlink_fast.search.explorers import MOVE, search
 from jlink_fast.search.graph import build_graph
 from jlink_fast.search.state import Graph, Scores, State, empty_state
@@ -61,6 +59,7 @@ class Engine:
         self._start_notes = functools.partial(WordNotes, grounds, parameters.proposer)
         self._ties = parameters.ties.astype(np.float64)
         self._users_names = users_names
+        self._no_marks = np.zeros((1, len(self.index.dictionary.types)), np.uint8)
 
     def notes(self, batch: Batch) -> WordNotes:
         return batch.memory.of(self._start_notes)
@@ -113,47 +112,20 @@ class Engine:
 
     def report(self, batch: Batch, solution: Solution) -> tuple[Found, np.ndarray]:
         """The solution's rows, and the option that each row comes from."""
-        lattice, chosen, rules = solution.lattice, solution.chosen, self.grounds.rules
-        mentions = list_mentions(lattice, chosen)
-        scores = logistic((solution.evidence * self.parameters.calibration[mentions["type"]]).sum(axis=1))
-        floors = self._floors(lattice, chosen, mentions["type"])
-        chosen, scores = chosen[scores >= floors], scores[scores >= floors]
-        mentions = list_mentions(lattice, chosen)
-        if rules.methods.definitions_win and solution.findings and len(solution.findings.definitions):
-            mentions = obey_definitions(
-                batch.text, solution.findings, lattice, self.grounds.genes, chosen, mentions
-            )
-        chosen, scores = chosen[mentions["chosen"]], scores[mentions["chosen"]]
-        extents = extents_of(batch, self.index, mentions)
-        arguments = self.index.dictionary, self.grounds.genes, lattice, solution.scores.options, chosen
-        rows = collect(list_rows, ROW, 2 * len(chosen), *arguments)
-        own = rows["mention"]
-        found = Found(
-            mentions["document"][own],
-            taken(extents, own),
-            mentions["type"][own],
-            rows["concept"],
-            scores[own],
-            lattice.spans["name"][lattice.options["span"][chosen[own]]],
+        lattice, findings, (index, genes, rules) = solution.lattice, solution.findings, self.grounds
+        mentions, weights = np.empty(len(solution.chosen), MENTION), self.parameters.calibration
+        marks = self._no_marks if self._users_names is None else self._users_names
+        arguments = index.dictionary, rules.thresholds, lattice, weights, marks, solution.chosen
+        mentions = mentions[: list_mentions(*arguments, solution.evidence, mentions)]
+        if rules.methods.definitions_win and findings and len(findings.definitions):
+            mentions = obey_definitions(batch.text, findings, lattice, genes, mentions)
+        scores = solution.scores.options
+        rows = collect(
+            list_rows, MENTION, 2 * len(mentions), index.dictionary, genes, lattice, scores, mentions
         )
-        return found, chosen[own]
-
-    def _floors(self, lattice: Lattice, chosen: np.ndarray, types: np.ndarray) -> np.ndarray:
-        """The least score with which each chosen option is reported."""
-        dictionary, thresholds = self.index.dictionary, self.grounds.rules.thresholds
-
-        options = taken(lattice.options, chosen)
-        is_linked = options["concept"] != NO_CONCEPT
-        is_unlinked = ~is_linked & ~dictionary.types["is_variant"][types]
-        floors = np.where(is_unlinked, thresholds.min_unlinked_score, thresholds.min_linked_score)
-        floors[(options["way"] >= SWAPPED) & (floors < thresholds.min_inexact_score) & is_linked] = (
-            thresholds.min_inexact_score
-        )
-        floors[options["is_rare_sense"] & (options["other_texts"] == 0)] = np.inf
-        if self._users_names is not None:  # calibration knows nothing of taught names, and may underrate them
-            marks = marks_of(self._users_names, lattice.spans["name"][options["span"]])
-            floors[marks[np.arange(len(types)), types] & IS_TAUGHT != 0] = 0
-        return floors
+        extents = extents_of(batch, index, rows)
+        found = Found(rows["document"], extents, rows["type"], rows["concept"], rows["score"], rows["name"])
+        return found, rows["option"]
 
 
 def decide(lattice: Lattice, graph: Graph, scores: Scores) -> Solution:

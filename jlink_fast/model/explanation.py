@@ -12,12 +12,12 @@ from jlink_fast.lattice.options import NO_CONCEPT, PARENT, WAY_NAMES
 from jlink_fast.lexicon.names import clean_names
 from jlink_fast.lexicon.retrieve import spell_bag
 from jlink_fast.model.added import AddedEngine
-from jlink_fast.model.definitions import list_mentions
 from jlink_fast.model.engine import Engine, Found, Solution
 from jlink_fast.model.extents import extents_of
 from jlink_fast.model.grounding import scene_of
-from jlink_fast.model.mentions import weigh_rivals
+from jlink_fast.model.mentions import MENTION, weigh_rivals
 from jlink_fast.model.users_names import users_bonuses
+from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.static_table import values_of
 from jlink_fast.search.state import TIES
@@ -109,7 +109,8 @@ class _Explainer:
         self._of_spans = _by_template(gather(describe_spans, 0, scene, readable=True), weights, spans["type"])
         sink = gather(describe_options, 0, scene, readable=True)
         self._of_options = _by_template(sink, weights, spans["type"][options["span"]])
-        extents = extents_of(batch, engine.index, list_mentions(solution.lattice, spans["first_option"]))
+        places = records(MENTION, **{name: spans[name] for name in ("document", "first", "last", "type")})
+        extents = extents_of(batch, engine.index, places)
         self.starts, self._bonuses = extents["start"], users_bonuses(solution.lattice)
         self._texts = [
             batch.data[start:end].tobytes().decode() for start, end in extents[["start", "end"]].tolist()

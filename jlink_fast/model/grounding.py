@@ -21,10 +21,10 @@ from jlink_fast.lattice.lists import with_lists
 from jlink_fast.lattice.options import OPTION
 from jlink_fast.lattice.spans import Lattice, select_spans, without_hopeless
 from jlink_fast.lattice.survey import survey_concepts
-from jlink_fast.lattice.topic import topics_of
+from jlink_fast.lattice.topic import note_topics
 from jlink_fast.lexicon.building import build_index
 from jlink_fast.lexicon.concepts import Vocabularies
-from jlink_fast.lexicon.dictionary import ANY_TAXON, Dictionary
+from jlink_fast.lexicon.dictionary import ANY_TAXON, Dictionary, has_kind
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.matches import Findings, look_up
 from jlink_fast.rules import Rules
@@ -62,7 +62,7 @@ def build_grounds(
 def find_matches(text: Text, dictionary: Dictionary, definitions: np.ndarray | None = None) -> Findings:
     """The known names, the defined short forms and, if the model has that kind, what could be variants."""
     findings = look_up(text, dictionary, definitions)
-    return with_variants(text, findings) if dictionary.types["is_variant"].any() else findings
+    return with_variants(text, findings) if has_kind(dictionary, "is_variant") else findings
 
 
 class Recall(NamedTuple):
@@ -89,8 +89,8 @@ def build_lattice(
         proposals = with_lists(text, index, rules.thresholds, proposals)
     spans = select_spans(text, index, findings, proposals, rules)
     if dictionary.has_usage:
-        spans["topic"], spans["clinical"] = topics_of(text)[spans["document"]].T
-    if dictionary.types["is_cell_line"].any():
+        note_topics(text, spans)
+    if has_kind(dictionary, "is_cell_line"):
         survey_cell_lines(text, dictionary, spans)
     ends = find_sentence_ends(text, index, spans, lambda: batch.sentences if batch else list_sentences(text))
     species = assign_species(text, index, genes, rules.words, taxon, spans, ends)
@@ -107,7 +107,7 @@ def build_lattice(
     lattice = lattice._replace(
         options=options, bundles=table.bundles, gene_options=np.zeros(len(options), GENE_OPTION)
     )
-    survey_concepts(spans, options, np.searchsorted(spans["first"], text.starts))
+    survey_concepts(spans, options, spans["first"].searchsorted(text.starts))
     if ends is None:
         return lattice
     return lattice._replace(partners=weigh_genes(text, index, genes, lattice, ends))

@@ -67,7 +67,8 @@ def _whole_names(text: Text) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The names that a span could be, with their first and last tokens."""
     tokens = np.flatnonzero(~text.words["is_gap"][text.tokens["word"]])
     bounds = np.searchsorted(tokens, text.starts)
-    names = np.flatnonzero((np.diff(bounds) > 0) & (np.diff(bounds) <= MAX_SPAN_WORDS))
+    words = bounds[1:] - bounds[:-1]
+    (names,) = ((words > 0) & (words <= MAX_SPAN_WORDS)).nonzero()
     return names, tokens[bounds[names]], tokens[bounds[names + 1] - 1]
 
 

@@ -4,11 +4,13 @@ import numpy as np
 
 from jlink_fast.kinds.genes.index import Genes
 from jlink_fast.kinds.genes.orthologues import same_gene
-from jlink_fast.lattice.options import MAX_PARTS, NO_CONCEPT, PREFIXED
+from jlink_fast.lattice.options import MAX_PARTS, NO_CONCEPT, PREFIXED, SWAPPED
 from jlink_fast.lattice.spans import NOT_DEFINED, Lattice, species_bits
 from jlink_fast.lexicon.dictionary import Dictionary
+from jlink_fast.model.users_names import IS_TAUGHT
+from jlink_fast.rules import Thresholds
 from jlink_fast.runtime.hashing import MISSING
-from jlink_fast.runtime.jit import FULL, helper, int64, kernel, record
+from jlink_fast.runtime.jit import FULL, Record, helper, int64, kernel, record, unsigned
 from jlink_fast.search.state import TIES, Graph, Scores, State, add, gain, remove, tie_change
 
 EVIDENCE_NAMES = (
@@ -24,7 +26,18 @@ EVIDENCE_NAMES = (
 )
 _MAX_MARGIN = 8.0
 
-ROW = record(mention=np.int32, concept=np.int32)
+# A mention has the type and score of its `option`. `list_rows` fills in `concept`, and `name` is its text's
+# number in the dictionary, or MISSING.
+MENTION = record(
+    score=np.float64,
+    document=np.int32,
+    first=np.int32,
+    last=np.int32,
+    type=np.int32,
+    option=np.int32,
+    concept=np.int32,
+    name=np.int32,
+)
 
 
 @kernel
@@ -54,6 +67,43 @@ def weigh_evidence(
 
 
 @kernel
+def list_mentions(
+    dictionary: Dictionary,
+    thresholds: Thresholds,
+    lattice: Lattice,
+    calibration: np.ndarray,
+    marks: np.ndarray,
+    chosen: np.ndarray,
+    evidence: np.ndarray,
+    mentions: np.ndarray,
+) -> int:
+    """Lists the chosen options that score enough, and returns their number. `marks` are of users' names."""
+    count = 0
+    for row, number in enumerate(chosen):
+        option, mention, odds = lattice.options[number], mentions[count], 0.0
+        span = lattice.spans[option.span]
+        for column in range(evidence.shape[1]):
+            odds += evidence[row, column] * calibration[span.type, column]
+        mention.document, mention.first, mention.last = span.document, span.first, span.last
+        mention.type, mention.option, mention.name = span.type, number, span.name
+        mention.score = 1 / (1 + np.exp(-odds))
+        # Calibration knows nothing of taught names, and may underrate them.
+        is_taught = marks[min(unsigned(span.name), unsigned(len(marks) - 1)), span.type] & IS_TAUGHT != 0
+        count += is_taught or mention.score >= _least_score(dictionary, thresholds, span, option)
+    return count
+
+
+@helper
+def _least_score(dictionary: Dictionary, thresholds: Thresholds, span: Record, option: Record) -> float:
+    if option.is_rare_sense and option.other_texts == 0:
+        return np.inf
+    if option.concept == NO_CONCEPT and not dictionary.types[span.type].is_variant:
+        return thresholds.min_unlinked_score
+    is_inexact = option.concept != NO_CONCEPT and option.way >= SWAPPED
+    return max(thresholds.min_linked_score, thresholds.min_inexact_score * is_inexact)
+
+
+@kernel
 def weigh_rivals(
     graph: Graph, scores: Scores, state: State, chosen: int, rivals: np.ndarray, ties: np.ndarray
 ) -> None:
@@ -73,13 +123,13 @@ def list_rows(
     genes: Genes,
     lattice: Lattice,
     scores: np.ndarray,
-    chosen: np.ndarray,
+    mentions: np.ndarray,
     rows: np.ndarray,
 ) -> int:
     """A row for each concept of each mention, and for each species of a gene "in mouse and human"."""
     count = 0
-    for mention, number in enumerate(chosen):
-        option = lattice.options[number]
+    for mention in mentions:
+        option = lattice.options[mention.option]
         span, listed, first_row = lattice.spans[option.span], lattice.gene_spans[option.span].listed, count
         for part in range(1 if option.bundle == MISSING else MAX_PARTS):
             concept = option.concept if option.bundle == MISSING else lattice.bundles[option.bundle, part]
@@ -87,13 +137,15 @@ def list_rows(
                 break
             if count + len(dictionary.taxa) > len(rows):
                 return FULL
-            rows[count].mention, rows[count].concept = mention, concept
+            rows[count] = mention
+            rows[count].concept = concept
             count += 1
             if listed and concept != NO_CONCEPT:
                 for taxon in dictionary.taxa[1:]:
                     other = same_gene(genes, lattice, scores, span, option, int64(concept), int64(taxon))
                     if other != NO_CONCEPT and species_bits(lattice.taxa, span, taxon) & listed:
-                        rows[count].mention, rows[count].concept = mention, other
+                        rows[count] = mention
+                        rows[count].concept = other
                         count += 1
         _sort_by_id(dictionary, rows, first_row, count)
     return count

@@ -21,8 +21,8 @@ _PRECEDENCE = "precedence"
 
 def with_variants(links: pa.Table, part: Part, names: pa.RecordBatch, entity_type: str, top: int) -> pa.Table:
     """A variant comes first if it is the whole name, and no concept has that name ("T47D")."""
-    slices = [_read_variants(part, names["text"][first:end], first) for first, end in slices_of(names)]
-    if not sum(map(len, slices)):
+    found = (_read_variants(part, names["text"][first:end], first) for first, end in slices_of(names))
+    if not (slices := [each for each in found if each]):
         return links
     variants = pa.concat_tables(slices)
     best_scores = np.zeros(len(names), np.float32)
@@ -40,12 +40,14 @@ def with_variants(links: pa.Table, part: Part, names: pa.RecordBatch, entity_typ
     return ranked([variants.filter(is_sure), links, variants.filter(~is_sure)], links.schema, names, top)
 
 
-def _read_variants(part: Part, names: pa.Array, first_position: int) -> pa.Table:
+def _read_variants(part: Part, names: pa.Array, first_position: int) -> pa.Table | None:
     """The longest variant in each name that has one, as in "BRAF V600E"."""
     dictionary = part.engine.index.dictionary
     with part.engine.reader.read(names) as batch:
         text = part.engine.text_of(batch)
         found = find_variants(text.data, text)
+        if not len(found):
+            return None
         found = found[np.argsort(found["first"] - found["last"], kind="stable")]
         owners, longest = np.unique(
             np.searchsorted(text.starts, found["first"], "right") - 1, return_index=True
@@ -61,7 +63,7 @@ def _read_variants(part: Part, names: pa.Array, first_position: int) -> pa.Table
     positions = (first_position + owners).astype(np.int32)
     variants = pa.table({"position": positions, "concept_id": ids, "is_sure": is_whole & ~is_named})
     # The UNII R16CO5Y76E holds no variant.
-    is_in_id = read_ids(names.fill_null("")).may_be_one[owners] & ~is_whole
+    is_in_id = read_ids(names).may_be_one[owners] & ~is_whole
     is_in_id &= ~np.array(pc.match_substring(names.take(owners), ":"), np.bool_)  # as in dbSNP:rs334
     return variants.filter(np.array(ids.is_valid(), np.bool_) & ~is_in_id)
 

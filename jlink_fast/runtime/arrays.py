@@ -9,6 +9,10 @@ def group_starts(sorted_groups: np.ndarray, group_count: int) -> np.ndarray:
     return starts
 
 
+def longest_range(starts: np.ndarray) -> int:
+    return int(starts[-1] - starts[0] if len(starts) == 2 else (starts[1:] - starts[:-1]).max(initial=0))
+
+
 def is_new(*sorted_columns: np.ndarray) -> np.ndarray:
     """Which rows differ from the row before."""
     differs = np.zeros(len(sorted_columns[0]), np.bool_)

@@ -147,8 +147,17 @@ def build_sieve(keys: np.ndarray) -> np.ndarray:
 
 
 def empty_table(capacity: int) -> np.ndarray:
-    """Room for `capacity` keys, at most two thirds full."""
-    return np.zeros(1 << (capacity + capacity // 2 + 1).bit_length(), SLOT)
+    return np.zeros(_slots_for(capacity), SLOT)
+
+
+def room_for_parts(capacity: int) -> np.ndarray:
+    """Memory for `clear_part`. What it never clears is never touched."""
+    return np.empty(_slots_for(capacity), SLOT)
+
+
+def _slots_for(keys: int) -> int:
+    """So that the table is at most two thirds full."""
+    return 1 << (keys + keys // 2 + 1).bit_length()
 
 
 def build_table(keys: np.ndarray, values: np.ndarray | None = None, capacity: int = 0) -> np.ndarray:

@@ -4,9 +4,14 @@ import numpy as np
 
 from jlink_fast.runtime.jit import kernel
 
+_FEW = 512
+
 
 def taken(records: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    return _as_words(records).take(positions, axis=0).view(records.dtype).reshape(-1)
+    if len(positions) < _FEW:  # then the views cost more than the copy
+        return records.take(positions)
+    words = records.view(np.uint32).reshape(len(records), records.itemsize // 4)
+    return words.take(positions, axis=0).view(records.dtype).reshape(-1)
 
 
 def inserted(records: np.ndarray, places: np.ndarray, added: np.ndarray) -> np.ndarray:
@@ -14,12 +19,8 @@ def inserted(records: np.ndarray, places: np.ndarray, added: np.ndarray) -> np.n
     if not len(added):
         return records
     joined = np.empty(len(records) + len(added), records.dtype)
-    _insert(_as_words(records), places.astype(np.int64), _as_words(added), _as_words(joined))
+    _insert(records, places.astype(np.int64), added, joined)
     return joined
-
-
-def _as_words(records: np.ndarray) -> np.ndarray:
-    return records.view(np.uint32).reshape(len(records), records.itemsize // 4)
 
 
 @kernel
@@ -29,8 +30,7 @@ def _insert(rows: np.ndarray, places: np.ndarray, added: np.ndarray, joined: np.
     for number in range(len(places) + 1):
         end = places[number] if number < len(places) else len(rows)
         while row < end:
-            for column in range(rows.shape[1]):
-                joined[row + number, column] = rows[row, column]
+            joined[row + number] = rows[row]
             row += 1
-        for column in range(rows.shape[1] if number < len(places) else 0):
-            joined[row + number, column] = added[number, column]
+        if number < len(places):
+            joined[row + number] = added[number]

@@ -1,18 +1,23 @@
 """Arrow string columns as the bytes and offsets that kernels read, and back."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from jlink_fast.runtime.instructions import load_eight
 from jlink_fast.runtime.jit import frozen, helper, int64, kernel
 
 MAX_COMPARED_BYTES = 128
+_LARGE_STRING = pa.large_string()
 _EACH_BYTE = np.uint64(0x0101010101010101)
 
 
 def string_buffers(strings: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
     """The UTF-8 bytes of an Arrow string column, and offsets into them from 0. A null is empty."""
-    strings = strings.cast(pa.large_string())
+    if strings.type != _LARGE_STRING:
+        strings = strings.cast(_LARGE_STRING)
     if strings.null_count:
         strings = strings.fill_null("")
     if isinstance(strings, pa.ChunkedArray):
@@ -30,12 +35,23 @@ def string_array(data: np.ndarray, offsets: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
 
 
-def slice_strings(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
-    """`data[start:end]` for each pair, as Arrow strings."""
-    offsets = np.concatenate([[0], np.cumsum(ends - starts, dtype=np.int64)])
+def slice_strings(
+    data: np.ndarray, starts: np.ndarray, ends: np.ndarray, kind: pa.DataType = _LARGE_STRING
+) -> pa.Array:
+    """`data[start:end]` for each pair, as Arrow strings. Plain `string`s must stay under 2 GB in all."""
+    offsets = np.zeros(len(starts) + 1, np.int64)
+    np.add.accumulate(ends - starts, dtype=np.int64, out=offsets[1:])
     sliced = np.empty(offsets[-1], np.uint8)
     _copy_slices(frozen(np.ascontiguousarray(data)), starts.astype(np.int64), offsets, sliced)
-    return string_array(sliced, offsets)
+    if kind == _LARGE_STRING:
+        return string_array(sliced, offsets)
+    buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(sliced)]
+    return pa.Array.from_buffers(kind, len(starts), buffers)
+
+
+def take(values: Any, rows: np.ndarray | pa.Array) -> Any:
+    """Arrow's `take`, without the Python wrapper that costs more than a few rows do."""
+    return pc.call_function("take", [values, rows])
 
 
 @kernel

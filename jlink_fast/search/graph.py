@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from jlink_fast.lattice.spans import ALIGNED, Lattice, most_options
-from jlink_fast.runtime.hashing import MISSING, clear_part, empty_table, find_or_add, pair_key
+from jlink_fast.lattice.spans import ALIGNED, Lattice
+from jlink_fast.runtime.hashing import MISSING, clear_part, find_or_add, pair_key, room_for_parts
 from jlink_fast.runtime.jit import Record, helper, int64, is_either, kernel
 from jlink_fast.search.state import CHOICE, EDGE, NODE, SAME_CONCEPT, SAME_TEXT, SAME_TEXT_AND_CONCEPT, Graph
 
@@ -15,10 +15,10 @@ def build_graph(
 ) -> Graph:
     """Given the options' `scores`, only those within `margin` of their span's best are contenders."""
     spans, options = lattice.spans, lattice.options
-    starts = np.searchsorted(spans["document"], np.arange(documents + 1))
+    starts = spans["document"].searchsorted(np.arange(documents + 1))
     edges = np.empty(len(lattice.partners), EDGE)
     graph = Graph(starts, np.empty(len(spans), NODE), np.empty(len(options), CHOICE), edges)
-    _connect(lattice, scores, float(margin), empty_table(most_options(spans, starts)), graph)
+    _connect(lattice, scores, float(margin), room_for_parts(len(options)), graph)
     if len(edges):
         _connect_partners(lattice.partners, graph)
     return graph

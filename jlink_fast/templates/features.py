@@ -142,15 +142,15 @@ def score(
 
 def gather(describe: Callable[..., None], guess: int, *arguments: Any, readable: bool = False) -> Listing:
     """Run a kernel that emits into its last argument, a second time if the guess was too small."""
-    room = np.array([guess, guess if readable else 0])
+    room = guess, guess * readable
     while True:
         operands = np.empty((room[0] if readable else 0, 1 + MAX_OPERANDS), np.uint64)
         sink = Listing(np.empty(room[0], FEATURE), operands, np.empty(room[1], QUOTE), np.zeros(2, np.int64))
         describe(*arguments, sink)
-        features, quotes = used = sink.counts * (1, readable)
-        if (used <= room).all():
-            return Listing(sink.features[:features], operands[:features], sink.quotes[:quotes], used)
-        room = used
+        features, quotes = sink.counts.tolist()
+        if features <= room[0] and quotes * readable <= room[1]:
+            return Listing(sink.features[:features], operands[:features], sink.quotes[:quotes], sink.counts)
+        room = features, quotes * readable
 
 
 @helper

@@ -21,6 +21,7 @@ _CACHED_WORDS = 1 << 18
 # glibc returns freed memory to the system, and faulting it in again for each batch costs a tenth of the time.
 # Freeing one block of just under 32 MB raises its threshold, so that it keeps twice that much.
 _KEPT_BYTES = 31 << 20
+_NO_PLACES = np.empty(0, np.int64)
 
 Kept = TypeVar("Kept")
 
@@ -66,10 +67,15 @@ class Batch:
     def sentences(self) -> np.ndarray:
         """A title, a labelled part of an abstract and a passage each end a sentence too."""
         rows, starts, ends = self.labels
-        cuts = [(rows[ends > starts], starts[ends > starts]), self.passages[:2]]
-        if "title_end" in self.documents.schema.names:
+        cuts = (
+            [self.passages[:2], (rows[ends > starts], starts[ends > starts])]
+            if len(rows)
+            else [self.passages[:2]]
+        )
+        if self._has("title_end"):
             cuts.append((np.arange(len(self.documents)), self.documents["title_end"].fill_null(0).to_numpy()))
-        return list_sentences(self.text, np.sort(np.concatenate([self._bytes_at(*each) for each in cuts])))
+        places = [self._bytes_at(*each) for each in cuts if len(each[0])]
+        return list_sentences(self.text, np.sort(np.concatenate(places)) if places else _NO_PLACES)
 
     @cached_property
     def labels(self) -> tuple[np.ndarray, ...]:
@@ -81,11 +87,13 @@ class Batch:
         """The document and first character of each passage."""
         return self._items(schema.PASSAGES.name, "start_char")
 
+    def _has(self, column: str) -> bool:
+        place = self.documents.schema.get_field_index(column)
+        return place >= 0 and self.documents.column(place).null_count < len(self.documents)
+
     def _items(self, column: str, *fields: str) -> tuple[np.ndarray, ...]:
-        if column not in self.documents.schema.names or self.documents[column].null_count == len(
-            self.documents
-        ):
-            return (np.empty(0, np.int64),) * (1 + len(fields))
+        if not self._has(column):
+            return (_NO_PLACES,) * (1 + len(fields))
         items = self.documents[column].flatten()
         columns = (
             pc.list_parent_indices(self.documents[column]),
@@ -95,8 +103,8 @@ class Batch:
 
     def _breaks(self) -> np.ndarray:
         rows, starts, ends = self.labels
-        if not (is_break := starts == ends).any():
-            return starts[:0]
+        if not (len(rows) and (is_break := starts == ends).any()):
+            return _NO_PLACES
         rows, breaks = rows[is_break], self._bytes_at(rows[is_break], starts[is_break])
         breaks = breaks[(self.offsets[rows] < breaks) & (breaks < self.offsets[rows + 1])]
         # The space after a full stop stays with it, so that the stop still ends a sentence.

@@ -49,7 +49,8 @@ class Cleaned(NamedTuple):
 def clean_text(data: np.ndarray, offsets: np.ndarray, language: Language, stems: np.ndarray) -> Cleaned:
     """`stems` is a table of the known stems, which tells a broken word from two hyphenated ones."""
     found = collect(_find_changes, _CHANGE, len(offsets), data, offsets, language)
-    if (found["code_point"] == _BREAK).any():  # which is rare, and whose kernel is slow to compile
+    # Breaks are rare, and their kernel is slow to compile.
+    if len(found) and (found["code_point"] == _BREAK).any():
         found = found[: _keep_broken_words(data, offsets, language, stems, empty_word_table(32), found)]
     if not len(found):
         return Cleaned(data, offsets, np.empty(0, EDIT))

@@ -12,7 +12,7 @@ from jlink_fast.text.words import BEARS_ON_SENTENCES, HAS_CAPITAL, IS_GAP, IS_GL
 _MAX_SENTENCE_BYTES = 3000
 _MAX_CITATION_TOKENS = 16
 
-_NO_CUTS, _NEVER = np.empty(0, np.int64), 2**62
+_NO_CUTS, _NEVER = np.empty(0, np.int64), np.array([2**62])
 
 # The byte is of the given text. The sentence before ends ahead of the token, or within it.
 _START = record(byte=np.int64, token=np.int64)
@@ -20,7 +20,8 @@ _START = record(byte=np.int64, token=np.int64)
 
 def list_sentences(text: Text, cuts: np.ndarray = _NO_CUTS) -> np.ndarray:
     """Where each sentence but a document's first starts. The sorted bytes `cuts` each start one too."""
-    starts, cuts = np.empty(len(text.tokens), _START), np.append(cleaned_positions(text.edits, cuts), _NEVER)
+    starts = np.empty(len(text.tokens), _START)
+    cuts = np.append(cleaned_positions(text.edits, cuts), _NEVER) if len(cuts) else _NEVER
     return starts[: _find_starts(text, cuts, starts)]
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jlink_fast.runtime.arrays import longest_range
 from jlink_fast.runtime.hashing import (
     BYTE_BASE,
     MISSING,
@@ -80,7 +81,7 @@ def tokenise(
     `stems` is a table of the known stems, by which words that are broken at a line's end are joined. `breaks`
     are sorted bytes within the documents. Each gets edge tokens, which no name or span runs across.
     """
-    places = np.searchsorted(offsets, breaks)
+    places = offsets.searchsorted(breaks)
     bounds = np.insert(offsets, places, breaks) if len(breaks) else offsets
     data, bounds, edits = clean_text(data, bounds, language, stems)
     tokens, starts, keys = _split(data, bounds, language)
@@ -99,10 +100,7 @@ def _split(
     data: np.ndarray, offsets: np.ndarray, language: Language
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Prose has a token for every five bytes, and no text has more than two for each."""
-    usual, starts = (
-        len(data) // 4 + 2 * int(np.diff(offsets).max(initial=0)),
-        np.empty(len(offsets), np.int64),
-    )
+    usual, starts = len(data) // 4 + 2 * longest_range(offsets), np.empty(len(offsets), np.int64)
     for room in (usual, 2 * len(data)):
         size = room + (EDGE + 1) * len(offsets)
         tokens, keys = np.empty(size, TOKEN), np.empty(size, np.uint64)

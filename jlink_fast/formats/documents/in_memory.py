@@ -23,8 +23,9 @@ from jlink_fast.formats.documents.frames import is_table
 # these.
 _SLICE_BYTES = 3 << 20
 _MIN_SHARED_BYTES = 1 << 17  # less is not worth another thread
-_DOCUMENT_OVERHEAD = 32
+_DOCUMENT_OVERHEAD, _FEW_DOCUMENTS = 32, 1000
 _TEXTS_AT_ONCE = 2000
+_TEXT_PLACE = schema.DOCUMENTS.get_field_index("text")
 # A caller's texts may pass 2 GB together.
 _COLUMNS = schema.DOCUMENTS.set(schema.DOCUMENTS.get_field_index("text"), pa.field("text", pa.large_string()))
 _TEXTS_REMEDY = "pass a string, a list of strings, a string column, a DataFrame, or jlink_fast.read(path)"
@@ -34,21 +35,29 @@ def documents_of(texts: Any, ids: Any = None, first_position: int = 0) -> pa.Rec
     """Without `ids`, a document is named by its position."""
     if isinstance(texts, str):
         texts, ids = [texts], [ids] if isinstance(ids, str | Integral | UUID) else ids
-    columns = {"text": _text_column(texts)}
-    count = len(columns["text"])
-    columns["doc_id"] = _id_column(np.arange(first_position, first_position + count) if ids is None else ids)
-    if len(columns["doc_id"]) != count:
-        raise UsageError(f"{len(columns['doc_id'])} ids for {count} texts; give one id for each text")
-    return pa.RecordBatch.from_arrays(
-        [columns[each.name] if each.name in columns else pa.nulls(count, each.type) for each in _COLUMNS],
-        schema=_COLUMNS,
+    column = _text_column(texts)
+    if ids is None and (first_position, len(column)) == (0, 1):
+        return _ONE_DOCUMENT.set_column(_TEXT_PLACE, "text", column)
+    return _with_ids(
+        column, _id_column(np.arange(first_position, first_position + len(column)) if ids is None else ids)
     )
+
+
+def _with_ids(texts: pa.Array, ids: pa.Array) -> pa.RecordBatch:
+    if len(ids) != len(texts):
+        raise UsageError(f"{len(ids)} ids for {len(texts)} texts; give one id for each text")
+    columns = {field.name: pa.nulls(len(texts), field.type) for field in schema.DOCUMENTS}
+    return pa.record_batch(columns | {"doc_id": ids, "text": texts})
+
+
+_ONE_DOCUMENT = _with_ids(pa.nulls(1), pa.array(["0"]))
 
 
 def batches_of_texts(texts: Any, ids: Any, options: ReadOptions = NO_OPTIONS) -> Iterator[pa.RecordBatch]:
     """At least one batch. A long list is converted a part at a time, while earlier parts are annotated."""
     is_list = isinstance(texts, list | tuple)
-    has_tables = is_table(texts[0] if is_list and texts else texts)
+    first = texts[0] if is_list and texts else texts
+    has_tables = not isinstance(first, str) and is_table(first)
     if has_tables and ids is not None:
         raise UsageError("a table has its ids in a column; name it with id_column=, and leave out ids")
     if has_tables or options != NO_OPTIONS or (isinstance(texts, Iterator) and ids is None):
@@ -58,9 +67,9 @@ def batches_of_texts(texts: Any, ids: Any, options: ReadOptions = NO_OPTIONS) ->
         yield documents_of(texts, ids)
     else:
         id_column = documents_of(pa.nulls(len(texts)), ids)["doc_id"]
-        for first in range(0, len(texts), _TEXTS_AT_ONCE):
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
             yield documents_of(
-                texts[first : first + _TEXTS_AT_ONCE], id_column[first : first + _TEXTS_AT_ONCE]
+                texts[start : start + _TEXTS_AT_ONCE], id_column[start : start + _TEXTS_AT_ONCE]
             )
 
 
@@ -118,6 +127,8 @@ def _is_from_read(batch: pa.RecordBatch) -> bool:
 
 def slices_of(batch: pa.RecordBatch, threads: int = 1) -> Iterable[tuple[int, int]]:
     """Splits a batch into ranges of rows of about equal size, one for each thread if it is large enough."""
+    if 0 < len(batch) < _FEW_DOCUMENTS and batch["text"].get_total_buffer_size() < _MIN_SHARED_BYTES:
+        return [(0, len(batch))]
     sizes = pc.binary_length(batch["text"]).fill_null(0).to_numpy().astype(np.int64)
     if sizes.max(initial=0) > DOCUMENT_BYTES:
         raise over_limit(f"document {batch['doc_id'][sizes.argmax()]}", "its text", DOCUMENT_BYTES)
@@ -183,6 +194,8 @@ def _as_arrow(values: Any) -> pa.Array:
 
 def _text_column(texts: Any) -> pa.Array:
     try:
+        if isinstance(texts, list) and all(type(text) is str for text in texts):
+            return pa.array(texts, pa.large_string())
         column = _as_arrow(texts)
         if column.null_count == len(column):
             return pa.nulls(len(column), pa.large_string())

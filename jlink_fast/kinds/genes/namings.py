@@ -10,7 +10,7 @@ import numpy as np
 from jlink_fast.kinds.genes.index import Genes
 from jlink_fast.kinds.species import likeliest_species
 from jlink_fast.lattice.spans import is_likely
-from jlink_fast.lexicon.dictionary import ANY_TAXON, Bags, Dictionary
+from jlink_fast.lexicon.dictionary import ANY_TAXON, Bags, Dictionary, has_kind
 from jlink_fast.lexicon.index import Index
 from jlink_fast.rules import Words
 from jlink_fast.runtime.hashing import MISSING
@@ -31,7 +31,7 @@ class Namings(NamedTuple):
 def count_species_bits(index: Index, words: Words) -> int:
     if len(index.dictionary.taxa) == 1:
         return 0
-    return MAX_NAMED if index.dictionary.types["is_species"].any() else len(words.species)
+    return MAX_NAMED if has_kind(index.dictionary, "is_species") else len(words.species)
 
 
 def find_namings(
@@ -39,7 +39,7 @@ def find_namings(
 ) -> Namings:
     """`taxon` is the species that every gene is forced to be of, or ANY_TAXON."""
     documents = len(text.starts) - 1
-    if not index.dictionary.types["is_species"].any():
+    if not has_kind(index.dictionary, "is_species"):
         bits = np.maximum(text.words["cue"] - (FIRST_SPECIES - 1), 0).astype(np.int8)[text.tokens["word"]]
         taxa = np.array([group.taxon for group in words.species], np.int32)
         subjects = sum(1 << place for place, group in enumerate(words.species) if not group.is_bystander)

@@ -19,7 +19,8 @@ from jlink_fast.kinds.genes.species import survey_species
 from jlink_fast.lattice.spans import Lattice
 from jlink_fast.lexicon.index import Index
 from jlink_fast.rules import Words
-from jlink_fast.runtime.hashing import empty_table
+from jlink_fast.runtime.arrays import longest_range
+from jlink_fast.runtime.hashing import room_for_parts
 from jlink_fast.runtime.jit import collect
 from jlink_fast.text.tokenise import Text
 
@@ -58,9 +59,9 @@ def weigh_genes(text: Text, index: Index, genes: Genes, lattice: Lattice, ends: 
     """Holds each candidate gene against the text. Returns the pairs that interact."""
     options = lattice.options
     work = Workspace(
-        counters=empty_table(len(options) if len(genes.knowledge.partners) else 0),
+        counters=room_for_parts(len(options) if len(genes.knowledge.partners) else 0),
         ends=ends,
-        stems=np.empty(2 * int(np.diff(text.starts).max()), np.uint64),
+        stems=np.empty(2 * longest_range(text.starts), np.uint64),
         hinted=np.zeros(HINTS, np.int32),
         finds=np.zeros(len(options), FINDS),
         locations=np.empty(MAX_LOCATIONS, LOCATION),

@@ -14,6 +14,8 @@ def with_variants(text: Text, findings: Findings) -> Findings:
     """A run of tokens that is a name too, as "T47D" is, stays one match, and gains a form."""
     matches, definitions = findings
     variants = find_variants(text.data, text)
+    if not len(variants):
+        return findings
     known, wanted = (each["first"].astype(np.int64) << 32 | each["last"] for each in (matches, variants))
     places = np.searchsorted(known, wanted)
     is_new = known.take(places, mode="clip") != wanted if len(known) else np.ones(len(wanted), np.bool_)
