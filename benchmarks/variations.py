@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-import numpy as np
 import pyarrow as pa
 
 from jlink_fast import schema
@@ -12,7 +11,7 @@ from jlink_fast.formats.documents.in_memory import documents_of, slices_of
 from jlink_fast.model.engine import Engine, Found
 from jlink_fast.model.extension import Vocabulary
 from jlink_fast.model.weights import compile_parameters
-from jlink_fast.results import Part, sorted_rows, tabulate
+from jlink_fast.results import part_of, sorted_rows, tabulate
 from jlink_fast.rules import Scope
 from jlink_fast.text.batch import Batch
 from jlink_fast.training.corpora import Corpus
@@ -53,7 +52,7 @@ class Variations:
         return pa.concat_tables(tables)
 
     def tabulate(self, engine: Engine, found: Found, batch: Batch) -> pa.Table:
-        part = Part(engine, pa.array(self.types), np.ones(len(self.types), np.bool_))
+        part = part_of(engine, list(self.types), list(self.types))
         return sorted_rows(tabulate(part, found, batch, 0.0)[0]).select(schema.MENTIONS.names)
 
 

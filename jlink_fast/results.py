@@ -43,7 +43,7 @@ class Part(NamedTuple):
 
 
 def part_of(engine: Engine | AddedEngine, types: list[str], wanted: list[str]) -> Part:
-    columns = [engine.index.concepts[name].combine_chunks() for name in ("concept_id", "name", "taxon_id")]
+    columns = [engine.index.concepts[name].chunk(0) for name in ("concept_id", "name", "taxon_id")]
     concepts = pa.record_batch(columns, ["concept_id", "name", "taxon_id"])
     return Part(engine, pa.array(types, pa.string()), np.isin(types, wanted), concepts)
 

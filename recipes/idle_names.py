@@ -37,7 +37,7 @@ def without_idle_names(chemicals: pa.Table, corpora: Sequence[Corpus], unlabelle
     annotated = {
         text[start:end].lower().removesuffix("s")
         for corpus in corpora
-        for _, text, mentions in corpus.documents
+        for _, text, mentions, _ in corpus.documents
         for start, end, kind, _ in mentions
         if kind == "Chemical"
     }

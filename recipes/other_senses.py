@@ -120,7 +120,7 @@ def _often_annotated(phrases: Iterable[Phrase], corpora: Sequence[Corpus], entit
     """Those in which the corpora's annotators often do see a mention."""
     seen, annotated, finder = Counter[Phrase](), Counter[Phrase](), PhraseFinder(set(phrases))
     for corpus in corpora:
-        for _, text, mentions in corpus.documents if entity_type in (corpus.types or ()) else ():
+        for _, text, mentions, _ in corpus.documents if entity_type in (corpus.types or ()) else ():
             words = phrase_of(text)
             marked = {
                 word

@@ -12,7 +12,7 @@ from wide_world import sample_texts, train_wide_world
 import jlink_fast
 
 FOLDER = Path(__file__).parent / "data" / "model-v1"
-LATEST = FOLDER.with_name("model-v2")
+LATEST = FOLDER.with_name("model-v3")
 TEXTS = [
     *sample_texts(25),
     "We found the BRAFV600E mutation in ZZQ-4 cells and in T47D cells.",

@@ -12,8 +12,8 @@ from wide_world import sample_texts
 from world import found
 
 from jlink_fast.lexicon.names import clean_names
-from jlink_fast.model.definitions import MENTION
 from jlink_fast.model.extents import extents_of
+from jlink_fast.model.mentions import MENTION
 from jlink_fast.text.pasted import clean_text, given_position, given_positions
 
 

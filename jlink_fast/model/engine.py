@@ -17,7 +17,7 @@ from jlink_fast.model.mentions import EVIDENCE_NAMES, MENTION, list_mentions, li
 from jlink_fast.model.notes import WordNotes
 from jlink_fast.model.proposing import build_rows
 from jlink_fast.model.unpruned import propose_all_with_candidates
-from jlink_fast.model.users_names import users_bonuses, with_users_names
+from jlink_fast.model.users_names import IS_TAUGHT, users_bonuses, with_users_names
 from jlink_fast.model.weights import Parameters
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import collect
@@ -59,7 +59,8 @@ class Engine:
         self._start_notes = functools.partial(WordNotes, grounds, parameters.proposer)
         self._ties = parameters.ties.astype(np.float64)
         self._users_names = users_names
-        self._no_marks = np.zeros((1, len(self.index.dictionary.types)), np.uint8)
+        no_marks = np.zeros((1, len(self.index.dictionary.types)), np.uint8)
+        self._taught = (no_marks if users_names is None else users_names) & IS_TAUGHT != 0
 
     def notes(self, batch: Batch) -> WordNotes:
         return batch.memory.of(self._start_notes)
@@ -114,8 +115,7 @@ class Engine:
         """The solution's rows, and the option that each row comes from."""
         lattice, findings, (index, genes, rules) = solution.lattice, solution.findings, self.grounds
         mentions, weights = np.empty(len(solution.chosen), MENTION), self.parameters.calibration
-        marks = self._no_marks if self._users_names is None else self._users_names
-        arguments = index.dictionary, rules.thresholds, lattice, weights, marks, solution.chosen
+        arguments = index.dictionary, rules.thresholds, lattice, weights, self._taught, solution.chosen
         mentions = mentions[: list_mentions(*arguments, solution.evidence, mentions)]
         if rules.methods.definitions_win and findings and len(findings.definitions):
             mentions = obey_definitions(batch.text, findings, lattice, genes, mentions)

@@ -7,7 +7,6 @@ from jlink_fast.kinds.genes.orthologues import same_gene
 from jlink_fast.lattice.options import MAX_PARTS, NO_CONCEPT, PREFIXED, SWAPPED
 from jlink_fast.lattice.spans import NOT_DEFINED, Lattice, species_bits
 from jlink_fast.lexicon.dictionary import Dictionary
-from jlink_fast.model.users_names import IS_TAUGHT
 from jlink_fast.rules import Thresholds
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import FULL, Record, helper, int64, kernel, record, unsigned
@@ -72,12 +71,15 @@ def list_mentions(
     thresholds: Thresholds,
     lattice: Lattice,
     calibration: np.ndarray,
-    marks: np.ndarray,
+    taught: np.ndarray,
     chosen: np.ndarray,
     evidence: np.ndarray,
     mentions: np.ndarray,
 ) -> int:
-    """Lists the chosen options that score enough, and returns their number. `marks` are of users' names."""
+    """Lists the chosen options that score enough, and returns their number.
+
+    `taught` is [name, type], and its last row is for all later names.
+    """
     count = 0
     for row, number in enumerate(chosen):
         option, mention, odds = lattice.options[number], mentions[count], 0.0
@@ -88,7 +90,7 @@ def list_mentions(
         mention.type, mention.option, mention.name = span.type, number, span.name
         mention.score = 1 / (1 + np.exp(-odds))
         # Calibration knows nothing of taught names, and may underrate them.
-        is_taught = marks[min(unsigned(span.name), unsigned(len(marks) - 1)), span.type] & IS_TAUGHT != 0
+        is_taught = taught[min(unsigned(span.name), unsigned(len(taught) - 1)), span.type]
         count += is_taught or mention.score >= _least_score(dictionary, thresholds, span, option)
     return count
 

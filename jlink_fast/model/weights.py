@@ -76,8 +76,8 @@ def _compile_proposer(table: pa.Table, types: Sequence[str]) -> Weights:
     values = _values(table)
     rows = np.zeros((len(keys), values.shape[1], len(types)), np.int16)
     rows[ids, :, _type_numbers(table, types)] = in_fixed_point(values)
-    rows = rows.reshape(len(keys), len(types) * values.shape[1])
-    return Weights(frozen(build_sieve(keys)), build_static_table(keys), frozen(rows))
+    flat = rows.reshape(len(keys), len(types) * values.shape[1])
+    return Weights(frozen(build_sieve(keys)), build_static_table(keys), frozen(flat))
 
 
 def _values(table: pa.Table) -> np.ndarray:

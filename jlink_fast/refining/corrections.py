@@ -12,8 +12,8 @@ from jlink_fast import schema
 from jlink_fast.errors import JLinkError
 from jlink_fast.lexicon.dictionary import MAX_SPAN_WORDS
 from jlink_fast.lexicon.names import clean_names
-from jlink_fast.model.definitions import MENTION
 from jlink_fast.model.extents import extents_of
+from jlink_fast.model.mentions import MENTION
 from jlink_fast.refining.concepts import LINK_COLUMNS, Catalogue
 from jlink_fast.refining.corrections_file import LINK, Corrections
 from jlink_fast.refining.phrases import Phrases, key_spans

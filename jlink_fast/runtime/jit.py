@@ -87,7 +87,7 @@ def view_helper(function: Function) -> Function:
     return _callee(function, inline="always")
 
 
-def in_numpy(function: Function) -> Function:
+def in_numpy(function: Callable[..., Any]) -> Callable[..., Any]:
     """A helper as plain Python, for one whose arithmetic works on whole arrays too."""
     return function.py_func  # type: ignore[attr-defined]
 
