@@ -15,7 +15,7 @@ from jlink_fast.model.explanation import REASONS, explain_text
 from jlink_fast.model.store import Model
 from jlink_fast.results import Part, tabulate, with_columns
 from jlink_fast.runtime.arrays import inverse_order, is_new
-from jlink_fast.runtime.strings import take
+from jlink_fast.runtime.columns import number_column
 from jlink_fast.text.batch import Batch
 
 LINKS = pa.schema(
@@ -65,9 +65,9 @@ def _table_of_links(
         own = links.take(rows)
         columns = part.concept_columns(own["type"], own["concept"])
         columns = {
-            "rank": pa.array(ranks[rows].astype(np.int32)),
+            "rank": number_column(ranks[rows].astype(np.int32)),
             **columns,
-            "score": pa.array(own["score"].astype(np.float32)),
+            "score": number_column(own["score"].astype(np.float32)),
         }
         tables.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
     counts = np.bincount(links["name"], minlength=len(names))
@@ -77,8 +77,12 @@ def _table_of_links(
         is_unlinked, places = counts[positions] == 0, np.zeros(len(positions), np.int64)
         places[~is_unlinked] = inverse_order(owners.argsort(kind="stable"))
         table = pa.concat_tables(tables).take(pa.array(places, mask=is_unlinked))
-    numbers = pa.array(positions)
-    return pa.Table.from_arrays([numbers, take(names["text"], numbers), *table.columns], schema=LINKS)
+    texts = names.column("text")
+    if len(positions) > len(names):
+        texts = texts.take(positions)
+    return pa.Table.from_arrays(
+        [number_column(positions), texts.cast(pa.string()), *table.columns], schema=LINKS
+    )
 
 
 def explainer(model: Model, taxon: int) -> Callable[[Part, Batch, float], pa.Table]:

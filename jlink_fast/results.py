@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jlink_fast.lattice.options import NO_CONCEPT
 from jlink_fast.model.added import AddedEngine
 from jlink_fast.model.engine import Engine, Found
+from jlink_fast.runtime.columns import Strings, number_column, string_column, strings_of
 from jlink_fast.runtime.records import taken
-from jlink_fast.runtime.strings import slice_strings, take
+from jlink_fast.runtime.strings import slice_strings
 from jlink_fast.text.batch import Batch
 
 # Columns that the stages share, and that users do not get.
@@ -29,23 +29,26 @@ class Part(NamedTuple):
     engine: Engine | AddedEngine
     types: pa.Array
     is_wanted: np.ndarray
-    concepts: pa.RecordBatch  # the id, name and taxon of each
+    # By concept. The taxa end in one more 0, which stands for null, for NO_CONCEPT.
+    ids: Strings
+    names: Strings
+    taxa: np.ndarray
 
     def concept_columns(self, types: np.ndarray, concepts: np.ndarray) -> dict[str, pa.Array]:
-        rows = pa.array(concepts, mask=concepts == NO_CONCEPT)
-        concept_id, name, taxon_id = take(self.concepts, rows).columns
+        taxa = self.taxa.take(concepts)
         return {
-            "type": take(self.types, pa.array(types)),
-            "concept_id": concept_id,
-            "concept_name": name,
-            "taxon_id": taxon_id,
+            "type": string_column(strings_of(self.types), types),
+            "concept_id": string_column(self.ids, concepts),
+            "concept_name": string_column(self.names, concepts),
+            "taxon_id": number_column(taxa, taxa != 0),
         }
 
 
 def part_of(engine: Engine | AddedEngine, types: list[str], wanted: list[str]) -> Part:
-    columns = [engine.index.concepts[name].chunk(0) for name in ("concept_id", "name", "taxon_id")]
-    concepts = pa.record_batch(columns, ["concept_id", "name", "taxon_id"])
-    return Part(engine, pa.array(types, pa.string()), np.isin(types, wanted), concepts)
+    table = engine.index.concepts
+    ids, names = (strings_of(table[name].chunk(0)) for name in ("concept_id", "name"))
+    taxa = np.append(table["taxon_id"].fill_null(0).to_numpy(), np.int32(0))
+    return Part(engine, pa.array(types, pa.string()), np.isin(types, wanted), ids, names, taxa)
 
 
 def tabulate(part: Part, found: Found, batch: Batch, min_score: float) -> tuple[pa.Table, np.ndarray]:
@@ -69,7 +72,7 @@ def tabulate(part: Part, found: Found, batch: Batch, min_score: float) -> tuple[
     columns = {
         **span_columns(found.documents.take(kept), taken(found.extents, kept), batch),
         **part.concept_columns(found.types.take(kept), found.concepts.take(kept)),
-        "score": pa.array(scores.take(kept)),
+        "score": number_column(scores.take(kept)),
     }
     if variant_ids is not None:
         ids = variant_ids.filter(is_kept)
@@ -80,12 +83,15 @@ def tabulate(part: Part, found: Found, batch: Batch, min_score: float) -> tuple[
 
 def span_columns(rows: np.ndarray, extents: np.ndarray, batch: Batch) -> dict[str, pa.Array]:
     """`rows` has the row of each extent's document."""
-    numbers = pa.array(rows.astype(np.int64))
+    versions = batch.documents.column("version")
     return {
-        DOCUMENT_ROW: numbers,
-        **{name: pa.array(extents[name]) for name in _INNER_COLUMNS[1:]},
-        **{name: take(batch.documents.column(name), numbers) for name in ("doc_id", "version")},
-        **{name: pa.array(extents[name]) for name in ("start_char", "end_char")},
+        DOCUMENT_ROW: number_column(rows.astype(np.int64)),
+        **{name: number_column(extents[name]) for name in _INNER_COLUMNS[1:]},
+        "doc_id": string_column(strings_of(batch.documents.column("doc_id")), rows),
+        "version": versions.take(rows)
+        if versions.null_count < len(versions)
+        else pa.nulls(len(rows), versions.type),
+        **{name: number_column(extents[name]) for name in ("start_char", "end_char")},
         "text": slice_strings(batch.data, extents["start"], extents["end"], pa.string()),
     }
 

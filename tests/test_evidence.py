@@ -12,9 +12,10 @@ from jlink_fast.annotator import Annotator
 from jlink_fast.lattice.topic import topics_of
 from jlink_fast.lexicon import counts as counted
 from jlink_fast.model.notes import note_words
+from jlink_fast.text.tokenise import word_tokens
 from jlink_fast.training.corpora import Corpus, align_corpora
 from jlink_fast.training.evidence import gather_evidence
-from jlink_fast.training.ledger import Ledger, batches_of_data, word_tokens
+from jlink_fast.training.ledger import Ledger, batches_of_data
 from jlink_fast.training.schedule import visiting_orders
 from jlink_fast.training.unlabelled import Unlabelled, UnlabelledDocument
 from recipes.default_model import SETTINGS

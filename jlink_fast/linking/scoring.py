@@ -11,7 +11,7 @@ import numpy as np
 
 from jlink_fast.lattice import options as ways
 from jlink_fast.lexicon.dictionary import CORPUS_ONLY, PREFERRED
-from jlink_fast.lexicon.retrieve import CODE, HEAD, NOTHING
+from jlink_fast.lexicon.retrieve import HEAD, NOTHING
 from jlink_fast.runtime.arrays import is_new, records
 
 # A coordination's concepts share one `option`.
@@ -72,15 +72,14 @@ def describe(evidence: Evidence) -> dict[str, np.ndarray]:
         & (candidates["way"] != ways.NAMESAKE),
         "through an orthologue": candidates["way"] == ways.NAMESAKE,
         "of another species": readings["is_of_any_species"],
-        "several concepts": np.isin(way, (ways.BUNDLE, ways.SPLIT)),
+        "several concepts": (way == ways.BUNDLE) | (way == ways.SPLIT),
         "each item is a name": listed & (way == ways.SPLIT),
         "anecdote": way == ways.ANECDOTE,
         "swapped": way == ways.SWAPPED,
         "retrieved": is_retrieved,
         "retrieved: similarity": is_retrieved * candidates["similarity"],
         "retrieved: character ratio": is_retrieved * candidates["ratio"],
-        "retrieved: loses its head or a code": is_retrieved
-        & np.isin(candidates["dropped_kind"], (HEAD, CODE)),
+        "retrieved: loses its head or a code": is_retrieved & (candidates["dropped_kind"] >= HEAD),
         "retrieved: gains a word": is_retrieved & (candidates["added_kind"] != NOTHING),
         "retrieved: all words paired": is_retrieved
         & (candidates["added_kind"] == NOTHING)

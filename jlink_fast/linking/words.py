@@ -8,7 +8,7 @@ import pyarrow as pa
 from jlink_fast.lexicon.dictionary import ANNOTATED, ENGLISH, HELD, SEEN
 from jlink_fast.lexicon.index import Index
 from jlink_fast.runtime.strings import slice_strings
-from jlink_fast.text.tokenise import Text
+from jlink_fast.text.tokenise import Text, word_tokens
 
 _MIN_DOCUMENTS = 3  # a word that so many hold is no slip of the finger
 _MAX_SHARE_IN_MENTIONS = 0.2  # of an ordinary word
@@ -35,7 +35,7 @@ class Words(NamedTuple):
 
 def list_words(text: Text, index: Index) -> Words:
     """Each document is one name."""
-    tokens = np.flatnonzero(~text.words["is_gap"][text.tokens["word"]])
+    tokens = word_tokens(text)
     own, starts = text.words.take(text.tokens["word"][tokens]), np.searchsorted(tokens, text.starts)
     counts, is_english = index.terms.counts[own["counted"]], index.terms.usage[own["counted"], ENGLISH] > 0
     seen, annotated = counts[..., SEEN].max(axis=1), counts[..., ANNOTATED].sum(axis=1)

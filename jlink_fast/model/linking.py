@@ -14,7 +14,7 @@ from jlink_fast.model.unpruned import even_proposals
 from jlink_fast.runtime.arrays import records
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.text.batch import Batch
-from jlink_fast.text.tokenise import Text
+from jlink_fast.text.tokenise import Text, word_tokens
 
 # These mean what they do in the lattice's candidates.
 _OF_CANDIDATE = {
@@ -65,7 +65,7 @@ def listed_candidates(names: np.ndarray, types: np.ndarray, concepts: np.ndarray
 
 def _whole_names(text: Text) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The names that a span could be, with their first and last tokens."""
-    tokens = np.flatnonzero(~text.words["is_gap"][text.tokens["word"]])
+    tokens = word_tokens(text)
     bounds = np.searchsorted(tokens, text.starts)
     words = bounds[1:] - bounds[:-1]
     (names,) = ((words > 0) & (words <= MAX_SPAN_WORDS)).nonzero()

@@ -1,5 +1,6 @@
 """Nested tuples of arrays in one Arrow file, memory-mapped so that processes share it."""
 
+import functools
 import mmap
 import os
 from ast import literal_eval
@@ -64,6 +65,13 @@ def _spell_dtype(dtype: np.dtype) -> str:
     return str(dtype) if dtype.names else repr(dtype.str)
 
 
+@functools.cache
+def _read_dtype(spelled: bytes) -> np.dtype:
+    """One object for each, since Numba would compare two equal ones field by field at every call."""
+    dtype: np.dtype = np.dtype(literal_eval(spelled.decode()))
+    return dtype
+
+
 def _checksum(content: Any) -> bytes:
     return isal_zlib.crc32(content).to_bytes(_CHECKSUM_BYTES, "little")
 
@@ -84,7 +92,7 @@ def _rebuild(row: pa.RecordBatch, shape: type, prefix: str) -> Any:
             continue
         values, layout = row[prefix + name].values, row.schema.field(prefix + name).metadata or {}
         if b"dtype" in layout:
-            dtype = np.dtype(literal_eval(layout[b"dtype"].decode()))
+            dtype = _read_dtype(layout[b"dtype"])
             array = np.frombuffer(values.buffers()[1] or b"", dtype, len(values) // dtype.itemsize)
             values = frozen(array.reshape(literal_eval(layout[b"shape"].decode())))
         elif b"number" in layout:

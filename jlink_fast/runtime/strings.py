@@ -1,10 +1,7 @@
 """Arrow string columns as the bytes and offsets that kernels read, and back."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from jlink_fast.runtime.instructions import load_eight
 from jlink_fast.runtime.jit import frozen, helper, int64, kernel
@@ -47,11 +44,6 @@ def slice_strings(
         return string_array(sliced, offsets)
     buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(sliced)]
     return pa.Array.from_buffers(kind, len(starts), buffers)
-
-
-def take(values: Any, rows: np.ndarray | pa.Array) -> Any:
-    """Arrow's `take`, without the Python wrapper that costs more than a few rows do."""
-    return pc.call_function("take", [values, rows])
 
 
 @kernel

@@ -40,7 +40,7 @@ from jlink_fast.runtime.static_table import EMPTY_STATIC_TABLE
 from jlink_fast.text.characters import DIGIT, GREEK, LOWER, MARK, PUNCTUATION, UPPER, read_character
 from jlink_fast.text.language import Language
 from jlink_fast.text.pasted import clean_text
-from jlink_fast.text.words import WordTable, add_word, empty_word_table, has_room
+from jlink_fast.text.words import IS_GAP, WordTable, add_word, empty_word_table, has_room
 
 _SHORT_LINE_BYTES = 36
 EDGE = 4  # edge tokens around every document, so that looking at neighbours needs no bounds test
@@ -107,6 +107,11 @@ def _split(
         if (count := _split_documents(data, offsets, language, tokens, starts, keys)) != FULL:
             break
     return tokens[:count], starts, keys
+
+
+def word_tokens(text: Text) -> np.ndarray:
+    """The tokens that are no gaps."""
+    return (text.traits.take(text.tokens["word"]) & IS_GAP == 0).nonzero()[0]
 
 
 @helper

@@ -12,7 +12,7 @@ from jlink_fast.lexicon.dictionary import MAX_SPAN_WORDS
 from jlink_fast.runtime.strings import string_buffers
 from jlink_fast.text.language import Language
 from jlink_fast.text.pasted import given_positions
-from jlink_fast.text.tokenise import Text, tokenise
+from jlink_fast.text.tokenise import Text, tokenise, word_tokens
 from jlink_fast.text.words import empty_word_table
 
 
@@ -89,7 +89,7 @@ def _align_mentions(
 ) -> list[GoldMention]:
     """Left out: what no span could be (part of a word, too long), and the shorter of two that overlap."""
     byte_of = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))
-    words = np.flatnonzero(~text.words["is_gap"][text.tokens["word"]])
+    words = word_tokens(text)
     starts, ends = (
         given_positions(text.edits, text.tokens[name][words], name == "end") for name in ("start", "end")
     )

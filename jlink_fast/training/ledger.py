@@ -35,10 +35,6 @@ def documents_at(text: Text, tokens: np.ndarray) -> np.ndarray:
     return np.searchsorted(text.starts, tokens, side="right") - 1
 
 
-def word_tokens(text: Text) -> np.ndarray:
-    return np.flatnonzero(~text.words["is_gap"][text.tokens["word"]])
-
-
 def name_keys(text: Text, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
     keys = np.empty(len(firsts), np.uint64)
     _key_runs(text, firsts.astype(np.int64), lasts.astype(np.int64), keys)

@@ -14,9 +14,9 @@ from jlink_fast.runtime.arrays import distinct_pairs, expand
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import record
 from jlink_fast.text.language import Language
-from jlink_fast.text.tokenise import EDGE, Text
+from jlink_fast.text.tokenise import EDGE, Text, word_tokens
 from jlink_fast.training.gold import GoldDocument
-from jlink_fast.training.ledger import Ledger, batches_of_data, documents_at, name_keys, word_tokens
+from jlink_fast.training.ledger import Ledger, batches_of_data, documents_at, name_keys
 
 # A mention with one of its concepts, or with MISSING.
 _LINK = record(

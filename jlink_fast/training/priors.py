@@ -15,8 +15,9 @@ from jlink_fast.lexicon.index import Index
 from jlink_fast.rules import Rules
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.text.language import build_language
+from jlink_fast.text.tokenise import word_tokens
 from jlink_fast.training.gold import GoldDocument
-from jlink_fast.training.ledger import Ledger, word_tokens
+from jlink_fast.training.ledger import Ledger
 from jlink_fast.training.observing import gold_batches, observe_annotations, observe_names, observe_words
 from jlink_fast.training.silence import free_silent_spans
 

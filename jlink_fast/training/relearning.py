@@ -33,10 +33,11 @@ from jlink_fast.templates.features import gather
 from jlink_fast.templates.weighing import sum_weights
 from jlink_fast.templates.weight_table import weights_of
 from jlink_fast.templates.word import describe_words
+from jlink_fast.text.tokenise import word_tokens
 from jlink_fast.training import joint
 from jlink_fast.training.corpora import Corpus, linked_types
 from jlink_fast.training.gold import GoldDocument, GoldMention, Guidelines, align_corpus, number_concepts
-from jlink_fast.training.ledger import Ledger, word_tokens
+from jlink_fast.training.ledger import Ledger
 from jlink_fast.training.lessons import Lesson, find_lessons
 from jlink_fast.training.numbering import FeatureNumbering
 from jlink_fast.training.observing import gold_batches, observe_annotations

@@ -21,8 +21,8 @@ from jlink_fast.runtime.arrays import distinct_pairs, expand, is_new, records
 from jlink_fast.runtime.hashing import MISSING, pair_keys, phrase_keys
 from jlink_fast.runtime.jit import record
 from jlink_fast.text.language import Language
-from jlink_fast.text.tokenise import Text
-from jlink_fast.training.ledger import Ledger, batches_of_data, documents_at, word_tokens
+from jlink_fast.text.tokenise import Text, word_tokens
+from jlink_fast.training.ledger import Ledger, batches_of_data, documents_at
 from jlink_fast.training.observing import known_matches
 
 _MIN_DOCUMENTS = 2  # rarer words and short forms are most of all, and say little
