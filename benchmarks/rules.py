@@ -22,7 +22,7 @@ RULES: dict[str, dict[str, dict[str, object]]] = {
     "Number": {"methods": {"number_agrees": False}},
     "No more than the text": {
         "methods": {"links_say_no_more": False},
-        "thresholds": {"min_swap_agreement": 0},
+        "thresholds": {"min_swap_agreement": 0, "min_inexact_score": 0},
     },
     "Veto": {"thresholds": {"min_definitions_to_veto": 0, "min_indexed_to_veto": 0}},
     "Rare sense": {"thresholds": {"min_definitions_of_a_rare_sense": 0}},

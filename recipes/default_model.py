@@ -13,9 +13,7 @@ from jlink_fast import schema
 from jlink_fast.cli.progress import ProgressDisplay
 from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.model.extension import VARIANT_GRAMMAR, Vocabulary
-from jlink_fast.model.settings import read_settings
-from jlink_fast.model.store import DEFAULT_FOLDER, Model, pack_model
-from jlink_fast.rules import as_stored
+from jlink_fast.model.store import DEFAULT_FOLDER, Model
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.recipe import build_model
 from jlink_fast.training.settings import RULES, Settings
@@ -38,7 +36,6 @@ from recipes.retired import add_retired_ids, with_current_links
 from recipes.senses import with_usual_senses
 from recipes.sure_mentions import guess_chemicals, guess_genera
 from recipes.unlabelled import read_unlabelled
-from recipes.viral_genes import guess_viral_genes
 from recipes.word_clusters import cluster_words
 
 DOWNLOADS = Path("build/sources")
@@ -70,7 +67,7 @@ _THRESHOLDS = RULES.thresholds._replace(
     min_definitions_of_a_rare_sense=5,
     min_indexed_to_veto=20,
     min_linked_score=0.2,
-    min_inexact_score=0.4,
+    min_inexact_score=0.45,
     min_unlinked_score=0.35,
 )
 SETTINGS = Settings(
@@ -163,8 +160,7 @@ def harmonised(
     changed = mesh | {"Species": species}
     guessed = (
         guess_cell_lines(unlabelled, genes),
-        guess_viral_genes(unlabelled),
-        guess_chemicals(unlabelled, mesh["Chemical"]),
+        guess_chemicals(unlabelled, mesh["Chemical"], corpora),
         guess_genera(unlabelled, species),
     )
     return [*corpora, *guessed], {
@@ -201,7 +197,7 @@ def train_default_model(
     )
     unlabelled = unlabelled._replace(counts=pa.concat_tables(counts))
     with ProgressDisplay() as display:
-        model = build_model(
+        return build_model(
             corpora,
             vocabularies,
             knowledge=knowledge,
@@ -211,19 +207,6 @@ def train_default_model(
             credits=CREDITS,
             progress=display.show,
         )
-    return narrowed(model)
-
-
-def narrowed(model: Model) -> Model:
-    """Training needs the unlikely spans as bad examples. Search hardly ever takes one, so
-    annotation skips them.
-    """
-    rules = read_settings(model)[0]
-    rules = rules._replace(
-        scope=rules.scope._replace(min_probability=0.15),
-        thresholds=rules.thresholds._replace(name_discount=0.3, min_span_score=-4.0),
-    )
-    return pack_model(model.info() | as_stored(rules), {}, base=model)
 
 
 def main() -> None:

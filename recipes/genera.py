@@ -18,11 +18,18 @@ _BINOMIAL, _CLIPPED = (
 )
 
 
-def list_genera(species: pa.Table, english: Collection[str]) -> dict[str, str]:
+def list_genera(species: pa.Table) -> dict[str, str]:
     """The id of each, by name."""
     ids = {name: concept for concept, name in headings(species)}
     binomials = (name.split() for name in ids if " " in name)
-    return {genus: ids[genus] for genus, *_ in binomials if genus in ids and genus.lower() not in english}
+    return {genus: ids[genus] for genus, *_ in binomials if genus in ids}
+
+
+def may_be_english(word: re.Match[str], english: Collection[str]) -> bool:
+    """Whether only a sentence's start may have given an English word its capital."""
+    return word[0].lower() in english and not re.search(
+        r"[a-z,] \(?$", word.string[max(word.start() - 3, 0) : word.start()]
+    )
 
 
 def with_clipped_genera(species: pa.Table, texts: Iterable[str]) -> pa.Table:
@@ -56,7 +63,7 @@ def with_clipped_genera(species: pa.Table, texts: Iterable[str]) -> pa.Table:
 
 
 def with_genera(corpora: Sequence[Corpus], species: pa.Table, english: Collection[str]) -> list[Corpus]:
-    genera = list_genera(species, english)
+    genera = list_genera(species)
     epithets = {name.split()[1] for _, name in headings(species) if " " in name}.difference(english)
 
     def completed(document: AnnotatedDocument) -> AnnotatedDocument:
@@ -64,6 +71,7 @@ def with_genera(corpora: Sequence[Corpus], species: pa.Table, english: Collectio
             Annotation(*word.span(), "Species", (genera[word[0]],))
             for word in _CAPITALISED.finditer(document.text)
             if word[0] in genera
+            and not may_be_english(word, english)
             and not any(
                 each.start_char < word.end() and each.end_char > word.start() for each in document.annotations
             )

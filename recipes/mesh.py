@@ -15,6 +15,7 @@ _RELATED_TREES = {
     "Disease": ("C", "F", "B", "E", "N"),
     "Chemical": ("D", "C", "F03", "A", "B", "E", "J", "N"),
     "Gene": ("D", "B", "C", "E", "A", "G05"),
+    "Species": ("A", "B", "C", "D", "E", "F", "G", "I", "J", "M", "N"),
 }
 
 

@@ -54,7 +54,8 @@ def list_other_senses(
         if entity_type == "Disease":
             spelled |= (proteins := _proteins_named_after(finder, vocabularies["Gene"]))
             hiding.update(proteins.keys() - names.keys())
-        hiding.update(_against_headings(inside, names, indexed, Hierarchy(vocabularies[entity_type])))
+        if entity_type != "Species":  # whose ids are no headings
+            hiding.update(_against_headings(inside, names, indexed, Hierarchy(vocabularies[entity_type])))
         hiding -= _often_annotated(hiding, corpora, entity_type)
         logger.debug("%s: %s", entity_type, sorted(spelled[phrase] for phrase in hiding))
         rows += [

@@ -109,8 +109,11 @@ class Senses:
             return None  # a rare form of what the text names
         if specific < self._headings[concept] and specific and self._has_rival(concept, specific):
             return None
-        if self._links[concept, phrase] < _MIN_DOCUMENTS_TO_TRUST and self._is_seldom_meant(concept, phrase):
-            return None
+        is_doubtful = self._links[concept, phrase] < _MIN_DOCUMENTS_TO_TRUST or len(roots) < len(
+            self._headings[concept]
+        )
+        if is_doubtful and self._is_seldom_meant(concept, phrase):
+            return self._usual_above(concept, phrase)
         return self.of_synonym(concept, phrase)
 
     def of_new_name(self, phrase: Phrase) -> str | None:
@@ -142,6 +145,16 @@ class Senses:
         above = sorted(self._hierarchy.at_or_above(concept))
         named = [each for each in above if self._headings[each] and self._headings[each] <= _roots(phrase)]
         return max(named, key=lambda each: len(self._headings[each]), default=None)
+
+    def _usual_above(self, concept: str, phrase: Phrase) -> str | None:
+        """The nearest concept above that most abstracts with the phrase are indexed under."""
+        abstracts = self._holders[phrase]
+        own, below = self._indexed.count_headings(abstracts, self._hierarchy)
+        above = sorted(self._hierarchy.at_or_above(concept))
+        usual = [
+            each for each in above if own[each] and 2 * below[each] > max(len(abstracts), _MIN_ABSTRACTS)
+        ]
+        return max(usual, key=lambda each: len(self._hierarchy.at_or_above(each)), default=None)
 
     def _is_seldom_meant(self, concept: str, phrase: Phrase) -> bool:
         abstracts = self._holders.get(phrase, ())

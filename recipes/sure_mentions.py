@@ -1,8 +1,9 @@
 """Phrases of unlabelled abstracts with kinds of mention that the corpora lack, labelled by rule."""
 
+import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 import pyarrow as pa
 
@@ -10,48 +11,72 @@ from jlink_fast.corpus import AnnotatedDocument, Annotation
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.unlabelled import Unlabelled, UnlabelledDocument, without_mentions
 from recipes.gene_symbols import excerpt
-from recipes.genera import list_genera
-from recipes.guidelines import list_substances
-from recipes.more_names import headings, namings
+from recipes.genera import list_genera, may_be_english
+from recipes.more_names import namings
+
+logger = logging.getLogger(__name__)
 
 _MAX_PHRASES_OF_A_WORD, _MAX_PHRASES_OF_A_NAME = 40, 4
 _PAIR = re.compile(r"(?<![\w/-])[A-Za-z]{6,}[/-][a-z]{6,}(?![\w/-])")
-_WORD = re.compile(r"(?<![\w-])[A-Za-z][a-z]{2,}(?![\w-])(?! to\b)")
+_NOT = "not "  # before a concept, of a word that does not mean it
+_MAX_SHARE_MARKED, _TIMES_AS_MANY = 0.2, 6
+_ELEMENTS = "D01.268."
 _LONE_GENUS = re.compile(r"(?<![\w-])[A-Z][a-z]{4,}(?=[,;)]| [a-z]+)")
 
 _Finder = Callable[[UnlabelledDocument], Iterator[tuple[re.Match[str], str, int]]]
 
 
-def guess_chemicals(unlabelled: Unlabelled, chemicals: pa.Table) -> Corpus:
-    """Combinations of two drugs; and an everyday word such as "lead", where its heading shows it is meant."""
-    substances = list_substances(chemicals)
-    words = {
-        name.lower(): concept
-        for concept, name in headings(chemicals)
-        if concept in substances and name.lower() in unlabelled.english
-    }
+def guess_chemicals(unlabelled: Unlabelled, chemicals: pa.Table, corpora: Sequence[Corpus]) -> Corpus:
+    """Combinations of two drugs; and elements such as lead, where the headings show them to be meant."""
+    everyday = _everyday_elements(chemicals, corpora, unlabelled.english)
     pairs = {name.lower(): concept for concept, name in namings(chemicals) if "/" in name}
 
     def find(document: UnlabelledDocument) -> Iterator[tuple[re.Match[str], str, int]]:
         for pair in _PAIR.finditer(document.text):
             if concept := pairs.get(pair[0].lower().replace("-", "/")):
                 yield pair, concept, 3 * _MAX_PHRASES_OF_A_NAME
-        if not substances.isdisjoint(document.headings):
-            for word in _WORD.finditer(document.text):
-                if (concept := words.get(word[0].lower(), "")) in document.headings:
-                    yield word, concept, _MAX_PHRASES_OF_A_WORD if len(word[0]) < 5 else 0
+        for name, concept in everyday.items() if document.headings else ():
+            words = list(re.finditer(rf"(?i)(?<![\w-]){name}s?(?![\w-])", document.text))
+            if concept in document.headings:
+                nouns = (word for word in words if not document.text.startswith(" to ", word.end()))
+                yield from ((word, concept, _MAX_PHRASES_OF_A_WORD) for word in nouns)
+            elif len(words) == 1:  # an abstract that says it more often may be about poisoning with it
+                yield words[0], _NOT + concept, _TIMES_AS_MANY * _MAX_PHRASES_OF_A_WORD
 
     phrases = _excerpts(unlabelled, "Chemical", chemicals, find)
     return Corpus("PubMed's phrases with chemicals guessed by rule", phrases, ("Chemical",))
 
 
+def _everyday_elements(
+    chemicals: pa.Table, corpora: Sequence[Corpus], english: Collection[str]
+) -> dict[str, str]:
+    """By name, the elements that the corpora often hold as a word and hardly ever mark."""
+    rows = chemicals.select(["concept_id", "name", "tree_numbers"]).to_pylist()
+    elements = {
+        row["name"].lower(): row["concept_id"]
+        for row in rows
+        if row["name"].lower() in english and any(tree.startswith(_ELEMENTS) for tree in row["tree_numbers"])
+    }
+    seen, marked = Counter[str](), Counter[str]()
+    for corpus in corpora:
+        for _, text, mentions, _ in corpus.documents if "Chemical" in (corpus.types or ()) else ():
+            seen.update(elements.keys() & text.split())
+            marked.update({word for start, end, *_ in mentions for word in text[start:end].lower().split()})
+    return {
+        name: concept
+        for name, concept in elements.items()
+        if marked[name] + 1 < _MAX_SHARE_MARKED * seen[name]
+    }
+
+
 def guess_genera(unlabelled: Unlabelled, species: pa.Table) -> Corpus:
-    genera: Mapping[str, str] = list_genera(species, unlabelled.english)
+    genera: Mapping[str, str] = list_genera(species)
 
     def find(document: UnlabelledDocument) -> Iterator[tuple[re.Match[str], str, int]]:
         for word in _LONE_GENUS.finditer(document.text):
             following = re.match(r" ([a-z]+)", document.text[word.end() :][:30])
-            if word[0] in genera and (not following or following[1] in unlabelled.english):
+            is_alone = not following or following[1] in unlabelled.english
+            if word[0] in genera and is_alone and not may_be_english(word, unlabelled.english):
                 yield word, genera[word[0]], _MAX_PHRASES_OF_A_NAME
 
     phrases = _excerpts(unlabelled, "Species", species, find)
@@ -70,5 +95,6 @@ def _excerpts(
             taken[concept] += 1
             if taken[concept] <= most:
                 mention = Annotation(*found.span(), entity_type, (concept,))
-                phrases.append(excerpt(without_mentions(pool, number).doc_id, document.text, mention, plain))
+                phrase = excerpt(without_mentions(pool, number).doc_id, document.text, mention, plain)
+                phrases.append(phrase._replace(annotations=()) if concept.startswith(_NOT) else phrase)
     return phrases

@@ -46,7 +46,6 @@ from recipes.sources import (
 from recipes.species import names_of_other_things, read_organisms, species_vocabulary
 from recipes.substances import MeshFinder, read_chebi, read_unii
 from recipes.taxa import read_taxa
-from recipes.viral_genes import viral_genes
 from recipes.xrefs import with_chebi_ids, with_mondo_ids, with_unii_ids
 
 __all__ = [
@@ -157,10 +156,10 @@ def read_model_genes(downloads: Path) -> tuple[pa.Table, pa.Table]:
 
 
 def complete_genes(table: pa.Table, knowledge: pa.Table, downloads: Path) -> tuple[pa.Table, pa.Table]:
-    """Adds the names of proteins, the families, SARS-CoV-2's genes, and how many papers each gene has."""
+    """Adds the names of proteins, the families, and how many papers each gene has."""
     go_terms, listed = (knowledge.filter(pc.equal(knowledge["kind"], kind)) for kind in ("go", ORTHOLOGUE))
     group_of = dict(zip(listed["concept_id"].to_pylist(), listed["value"].to_pylist(), strict=True))
-    genes = with_proteins_and_families([*concepts_of(table), *viral_genes()], group_of, downloads)
+    genes = with_proteins_and_families(list(concepts_of(table)), group_of, downloads)
     held = set(table["concept_id"].to_pylist())
     papers = knowledge_table(row for row in count_papers(downloads) if row[0] in held)
     return genes, pa.concat_tables([go_terms, listed, papers])

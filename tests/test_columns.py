@@ -114,7 +114,7 @@ def test_a_terminal_shows_them(six_model):
 
 def test_a_format_without_columns_says_so(command, saved):
     status, _, said = command("annotate", saved("note.txt", SENTENCE), "--columns=sentence", "-o", "out.html")
-    assert (status, "only a table has --columns" in said) == (2, True)
+    assert (status, "only a table of mentions has --columns" in said) == (2, True)
 
 
 def test_a_dataset_fixes_them_when_it_is_made(six_model, annotator, tmp_path):

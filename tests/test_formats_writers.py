@@ -194,7 +194,7 @@ def test_write_refuses_documents_that_do_not_fit_the_mentions(tmp_path):
     for given, message in (
         ([documents] * 2, "occurs twice"),
         (documents[1:], "no text"),
-        ([7], "Arrow"),
+        ([7], "strings"),
     ):
         with pytest.raises(UsageError, match=message):
             jlink_fast.write(mentions, tmp_path / "out.pubtator", documents=given)

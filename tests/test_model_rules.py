@@ -40,7 +40,9 @@ def with_setting(model, path, value):
 def test_a_new_model_stores_every_rule(model):
     facts = model.info()
     assert facts["format_version"] == FORMAT_VERSION
-    assert {name: facts[name] for name in Rules._fields} == as_stored(settings.RULES)
+    assert {name: facts[name] for name in Rules._fields} == as_stored(
+        settings.stored_rules(settings.Settings())
+    )
 
 
 def test_other_defaults_leave_a_stored_model_as_it_was(world_model, world_annotator, monkeypatch):

@@ -7,12 +7,10 @@ from wide_world import annotated
 
 from jlink_fast.lexicon.readers.merging import Concept, vocabulary_of
 from jlink_fast.training.corpora import Corpus
-from jlink_fast.training.unlabelled import Unlabelled, UnlabelledDocument
 from recipes.families import with_families, with_family_ids, with_long_forms
 from recipes.gene_symbols import with_symbols_as_genes
 from recipes.more_names import namings
 from recipes.proteins import with_protein_names
-from recipes.viral_genes import guess_viral_genes
 
 GENES = [
     Concept("NCBIGene:1", "ZRK1", ["ZRK", "zorb kinase 1", "p99"], taxon_id=9606),
@@ -113,16 +111,3 @@ def test_a_symbol_that_is_said_to_be_a_gene_is_no_disease():
     relabelled, excerpts = with_symbols_as_genes([given], vocabulary_of(GENES), english)
     assert relabelled.documents == annotated([text.format("Gene|5") for text in texts])
     assert excerpts.documents == annotated(["lies near the <QUX|Gene|5> gene."])
-
-
-def test_a_phrase_with_the_virus_and_one_of_its_genes_is_an_example():
-    texts = [
-        "QUX binds the SARS-CoV-2 spike well. The spike of SARS-CoV-2 binds the envelope.",
-        "The spike rose.",
-    ]
-    unlabelled = Unlabelled(
-        [UnlabelledDocument(text, ()) for text in texts],
-        english={"binds", "the", "well", "of", "spike", "envelope"},
-    )
-    [found] = guess_viral_genes(unlabelled).documents
-    assert found[1:] == annotated(["binds the SARS-CoV-2 <spike|Gene|43740568> well."])[0][1:]

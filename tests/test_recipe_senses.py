@@ -97,22 +97,23 @@ def test_guessed_phrases_hold_one_sure_mention_each():
     english = {"the", "had", "much", "tin", "in", "we", "saw", "gave", "daily"}
     chemicals = vocabulary_of(
         [
-            Concept("MESH:D900020", "Tin", tree_numbers=["D01.268"]),
+            Concept("MESH:D900020", "Tin", tree_numbers=["D01.268.1"]),
             Concept("MESH:C900021", "Zorbix", ["zorbavir/quuxidine"]),
         ]
     )
     species = vocabulary_of([Concept("NCBITaxon:1", "Zorbella"), Concept("NCBITaxon:2", "Zorbella quuxi")])
     texts = [
-        UnlabelledDocument("The ore had much tin", ["MESH:D900020"]),
-        UnlabelledDocument("We saw the tin", ["MESH:D900001"]),
+        *[UnlabelledDocument("The ore had much tin", ["MESH:D900020"])] * 10,
+        *[UnlabelledDocument("We saw the tin", ["MESH:D900001"])] * 90,
         UnlabelledDocument("We gave zorbavir-quuxidine daily"),
         UnlabelledDocument("We saw Zorbella quuxi. We saw Zorbella in the broth"),
     ]
     unlabelled = Unlabelled(texts, english=english)
-    assert links_of([guess_chemicals(unlabelled, chemicals)]) == [
-        ("tin", "MESH:D900020"),
-        ("zorbavir-quuxidine", "MESH:C900021"),
-    ]
+    guessed = guess_chemicals(
+        unlabelled, chemicals, [Corpus("c", annotated(["A tin roof"] * 9), ("Chemical",))]
+    )
+    assert links_of([guessed]) == [*[("tin", "MESH:D900020")] * 10, ("zorbavir-quuxidine", "MESH:C900021")]
+    assert [each.text for each in guessed.documents if not each.annotations] == ["We saw the tin"] * 90
     assert [each.text for each in guess_genera(unlabelled, species).documents] == ["We saw Zorbella in the"]
 
 

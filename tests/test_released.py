@@ -45,13 +45,14 @@ class TestSmallFixtures:
         changed = {"stop": ["of", "a"], "groups": [{"taxon": 2}]}
         assert changes(old, changed) == ["/limit", "/stop", "/groups/0/taxon"]
 
-    @pytest.mark.parametrize("version", [1, 2])
+    @pytest.mark.parametrize("version", [1, 2, 3])
     def test_the_model_gives_the_same_rows(self, version):
         annotator = jlink_fast.load(FIXTURES / f"model-v{version}")
         assert annotator.info()["format_version"] == version
         assert version > 1 or all(annotator.info()["knowledge"].values())
         for case in map(json.loads, (FIXTURES / f"model-v{version}.jsonl").read_text().splitlines()):
-            kept = slice(4 if version == 1 else None)  # converting format 1 moves its scores a little
+            # Converting format 1 moves its scores a little, and format 2 has more candidates than it had.
+            kept = slice({1: 4, 2: 5}.get(version))
             rows = [row[kept] for row in rows_of(annotator, case["text"])]
             # The release took a bare "G126C" for DNA. That was the code's guess, and not the model's.
             stored = [[None if cell == "HGVS:c.126G>C" else cell for cell in row] for row in case["rows"]]

@@ -60,14 +60,15 @@ def store_vector(_typing: Any, array: Any, position: Any, vector: Any) -> Any:
 
 @extending.intrinsic
 def broadcast(_typing: Any, value: Any) -> Any:
-    """One int16 in every lane."""
+    """One number in every lane: a float32, or else an int16."""
+    vector = _VectorType(numba.float32) if value == numba.float32 else _INTEGERS
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        empty = context.get_value_type(_INTEGERS)(None)
+        empty = context.get_value_type(vector)(None)
         first = builder.insert_element(empty, arguments[0], ir.IntType(32)(0))
         return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
-    return _INTEGERS(numba.int16), generate
+    return vector(vector.lane), generate
 
 
 @extending.intrinsic

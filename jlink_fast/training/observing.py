@@ -109,6 +109,8 @@ def observe_names(ledger: Ledger, batch: GoldBatch, index: Index) -> None:
     matches, types = known_matches(text, index)
     free = batch.free()
     is_seen = ~(free[matches["first"], types] & free[matches["last"], types])
+    # That nobody marks "pertussis" in "Bordetella pertussis" says nothing of the word by itself.
+    is_seen &= ~_are_nested(matches, index.dictionary.name_grades[matches["name"], types] != CORPUS_ONLY)
     ledger.add_names(counted.NAME_SEEN, text, ids, matches[is_seen], types[is_seen])
 
     alone = links[(links["concept"] != MISSING) & ~links["is_shared"]]
@@ -117,6 +119,14 @@ def observe_names(ledger: Ledger, batch: GoldBatch, index: Index) -> None:
     places = documents_at(text, alone["first"]).astype(np.int64) << 32 | alone["concept"]
     borrowed = alone[~is_listed & np.isin(places, places[is_listed])]
     ledger.add_names(counted.BORROWED_LINK, text, ids, borrowed, borrowed["type"], borrowed["concept"])
+
+
+def _are_nested(matches: np.ndarray, is_listed: np.ndarray) -> np.ndarray:
+    """Whether each match lies inside a longer one that a vocabulary lists."""
+    firsts, lasts = matches["first"][is_listed], matches["last"][is_listed]
+    reach = np.append(0, np.maximum.accumulate(lasts))  # of the listed matches before each place
+    before, up_to = (reach[firsts.searchsorted(matches["first"], side)] for side in ("left", "right"))
+    return np.asarray((before >= matches["last"]) | (up_to > matches["last"]))
 
 
 def known_matches(text: Text, index: Index) -> tuple[np.ndarray, np.ndarray]:

@@ -14,7 +14,7 @@ from jlink_fast.model.store import Model, pack_model
 from jlink_fast.rules import as_stored
 from jlink_fast.templates import TEMPLATES
 from jlink_fast.training.corpora import Corpus, check_held_out, count_types
-from jlink_fast.training.settings import Settings
+from jlink_fast.training.settings import Settings, stored_rules
 from jlink_fast.training.trainer import Progress, Trainer
 from jlink_fast.training.unlabelled import Unlabelled
 
@@ -56,7 +56,7 @@ def build_model(
         "corpora": [describe_corpus(corpus, list(vocabularies)) for corpus in corpora],
         "templates": {each.name: each.version for each in TEMPLATES if each.name in settings.templates},
         "kinds": {name: vocabulary.kind() for name, vocabulary in vocabularies.items()},
-        **as_stored(settings.rules),
+        **as_stored(stored_rules(settings)),
         "learner": settings.learner,
         "seed": seed,
         "development": None,

@@ -38,6 +38,15 @@ class Settings(NamedTuple):
     min_steps: int = 2000
 
 
+def stored_rules(settings: Settings) -> Rules:
+    """Training needs the unlikely spans as bad examples. Search seldom takes one, so a model skips them."""
+    rules = settings.rules
+    if not rules.scope.has_proposer:
+        return rules
+    thresholds = rules.thresholds._replace(name_discount=0.3, min_span_score=-3.0, contender_margin=2.0)
+    return rules._replace(scope=rules.scope._replace(min_probability=0.3), thresholds=thresholds)
+
+
 # The paper's values, and those of its authors' program where it gives none.
 PAPER = Settings(
     rules=RULES._replace(
