@@ -170,6 +170,8 @@ def calibration_error(
         for mention in document.annotations
         for concept in mention.concept_ids or [None]
     }
+    # The corpora have no ids for families, so those rows cannot be judged.
+    predicted = predicted.filter(pc.invert(pc.starts_with(predicted["concept_id"], "FPLX:").fill_null(False)))
     is_right = np.array(
         [row in right for row in zip(*predicted.select(names).to_pydict().values(), strict=True)]
     )

@@ -113,7 +113,8 @@ class Thresholds(NamedTuple):
     ]  # search skips options so far behind their span's best
     # Rows with a lower score are not emitted.
     min_linked_score: _Probability
-    min_inexact_score: _Probability  # of a link to a concept that does not list the name
+    # Of a plain type: a link to a concept that does not list the name, or of an undefined short form.
+    min_inexact_score: _Probability
     min_unlinked_score: _Probability
 
 

@@ -28,7 +28,7 @@ from recipes.guessed_lines import guess_cell_lines
 from recipes.guidelines import with_our_guidelines
 from recipes.headings import IndexedText
 from recipes.idle_names import without_idle_names
-from recipes.implied_names import with_combinations, with_implied_names
+from recipes.implied_names import with_implied_names
 from recipes.mixture import read_mixture
 from recipes.other_senses import list_other_senses
 from recipes.relations import add_relations
@@ -65,9 +65,10 @@ _THRESHOLDS = RULES.thresholds._replace(
     min_swap_agreement=0.6,
     min_definitions_to_veto=5,
     min_definitions_of_a_rare_sense=5,
+    min_share_of_definitions=0.35,
     min_indexed_to_veto=20,
     min_linked_score=0.2,
-    min_inexact_score=0.45,
+    min_inexact_score=0.4,
     min_unlinked_score=0.35,
 )
 SETTINGS = Settings(
@@ -77,9 +78,9 @@ SETTINGS = Settings(
     proposer_epochs=8,
     runs=5,
     spurious_value=-0.4,
-    calibration_focus=3.0,
+    calibration_focus=5.0,
     # F1 is nearly flat around the fitted biases, which miss plain names in a text as short as one sentence.
-    mention_bonuses=(("Disease", 0.875), ("Gene", 0.625)),
+    bonuses=(("Disease", 1.375, 0.0), ("Gene", 1.0, -0.625)),
 )
 
 
@@ -143,7 +144,7 @@ def harmonised(
         if own.type == "Disease"
     )
     mesh["Disease"] = with_implied_names(mesh["Disease"], diseases)
-    mesh["Chemical"] = without_idle_names(with_combinations(mesh["Chemical"]), corpora, unlabelled)
+    mesh["Chemical"] = without_idle_names(mesh["Chemical"], corpora, unlabelled)
     for name, concepts in mesh.items():
         corpora = [
             each._replace(documents=with_current_links(each.documents, name, concepts)) for each in corpora
@@ -154,7 +155,7 @@ def harmonised(
     species = with_clipped_genera(
         vocabularies["Species"].concepts, (each.text for each in unlabelled.counted)
     )
-    corpora = with_genera(corpora, species, unlabelled.english)
+    corpora = with_genera(corpora, species, unlabelled)
     genes = vocabularies["Gene"].concepts
     corpora = with_symbols_as_genes(with_family_ids(corpora, genes), genes, unlabelled.english)
     changed = mesh | {"Species": species}

@@ -110,9 +110,7 @@ def with_disease_names(
             if name.lower() not in english or name[:6].lower() in heading_of.get(concept, "").lower()
         ]
         diseases = with_names(diseases, Names(names, ontology.upper()), reserved=reserved)
-    diseases = with_names(
-        diseases, Names(_unique_acronyms(ontologies, owners, english), "MONDO"), reserved=reserved
-    )
+    diseases = with_names(diseases, _unique_acronyms(ontologies, owners, english), reserved=reserved)
     mapped = [term for term in ontologies["mondo"] if len(term.mesh_ids) == 1]
     return with_items(
         diseases, "alternative_ids", ((min(term.mesh_ids), omim) for term in mapped for omim in term.omim_ids)
@@ -159,12 +157,17 @@ def _unique_acronyms(
 ) -> Iterator[Naming]:
     """Acronyms such as "T2DM" and "NSCLC": long enough to have one sense, and given to one disease only."""
     claims = [Counter(name for term in terms for name in set(term.names)) for terms in ontologies.values()]
-    for term in ontologies["mondo"]:
-        concept = owners.get(name_key(term.names[0]), "")
-        for name in term.names if concept.startswith("MESH:D") and term.mesh_ids == {concept} else ():
-            is_unique = all(counts[name] <= 1 for counts in claims)
-            if re.fullmatch(r"[A-Z][A-Z\d]{2,3}[A-Z]", name) and is_unique and name.lower() not in english:
-                yield concept, name
+    for ontology, terms in ontologies.items():
+        for term in terms:
+            named = owners.get(name_key(term.names[0]))
+            concept = named or min(term.mesh_ids, default="")
+            # Only Mondo's mappings are exact, so any other claim needs the longer and safer kind of acronym.
+            is_exact = ontology == "mondo" and term.mesh_ids == {named}
+            pattern = r"[A-Z][A-Z\d]{2,3}[A-Z]" if is_exact else r"[A-Z]{5}|[A-Z]\d[A-Z]{2}"
+            for name in term.names if concept.startswith("MESH:D") and term.mesh_ids <= {concept} else ():
+                is_unique = all(counts[name] <= 1 for counts in claims)
+                if re.fullmatch(pattern, name) and is_unique and name.lower() not in english:
+                    yield concept, name
 
 
 def _is_usable(name: str) -> bool:

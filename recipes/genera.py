@@ -1,7 +1,7 @@
 """Genera as papers write them: alone, which the corpora do not mark, and clipped before an epithet."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 import pyarrow as pa
@@ -9,6 +9,7 @@ import pyarrow as pa
 from jlink_fast.corpus import AnnotatedDocument, Annotation
 from jlink_fast.lexicon.listings import LISTINGS, OURS, SYNONYM, list_synonyms, with_synonyms
 from jlink_fast.training.corpora import Corpus
+from jlink_fast.training.unlabelled import Unlabelled
 from recipes.more_names import headings, namings, with_names
 
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]{4,}\b(?!-)")
@@ -18,11 +19,15 @@ _BINOMIAL, _CLIPPED = (
 )
 
 
-def list_genera(species: pa.Table) -> dict[str, str]:
-    """The id of each, by name."""
+def list_genera(species: pa.Table, unlabelled: Unlabelled) -> dict[str, str]:
+    """The id of each, by name; but for those such as "hippocampus", which PubMed writes as ordinary words."""
     ids = {name: concept for concept, name in headings(species)}
-    binomials = (name.split() for name in ids if " " in name)
-    return {genus: ids[genus] for genus, *_ in binomials if genus in ids}
+    genera = {
+        genus: ids[genus] for genus, *_ in (name.split() for name in ids if " " in name) if genus in ids
+    }
+    spellings = {*genera, *map(str.lower, genera)}
+    uses = Counter(word for each in unlabelled.counted for word in spellings.intersection(each.text.split()))
+    return {genus: concept for genus, concept in genera.items() if uses[genus.lower()] <= uses[genus] / 2}
 
 
 def may_be_english(word: re.Match[str], english: Collection[str]) -> bool:
@@ -62,8 +67,8 @@ def with_clipped_genera(species: pa.Table, texts: Iterable[str]) -> pa.Table:
     return with_names(species, clipped)
 
 
-def with_genera(corpora: Sequence[Corpus], species: pa.Table, english: Collection[str]) -> list[Corpus]:
-    genera = list_genera(species)
+def with_genera(corpora: Sequence[Corpus], species: pa.Table, unlabelled: Unlabelled) -> list[Corpus]:
+    genera, english = list_genera(species, unlabelled), unlabelled.english
     epithets = {name.split()[1] for _, name in headings(species) if " " in name}.difference(english)
 
     def completed(document: AnnotatedDocument) -> AnnotatedDocument:

@@ -1,7 +1,7 @@
 """Brand names and formulae that abstracts mostly use for something else."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 import pyarrow as pa
@@ -10,7 +10,7 @@ from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.unlabelled import Unlabelled
 from recipes.more_names import headings, without_names
 
-_MIN_ABSTRACTS = 5
+_MIN_ABSTRACTS, _MIN_WORDS_OF_A_PREFIX = 5, 200
 _MIN_SHARE_BORNE_OUT = 0.15
 _LEADING_LETTERS, _MIN_PART_LETTERS = 4, 4
 _WORD = re.compile(r"[A-Za-z]+\d*")
@@ -42,7 +42,13 @@ def without_idle_names(chemicals: pa.Table, corpora: Sequence[Corpus], unlabelle
         if kind == "Chemical"
     }
 
+    words = {word.lower() for name in heading_of.values() for word in _WORD.findall(name)}
+    starts = Counter(word[:length] for word in words for length in range(_MIN_PART_LETTERS, len(word) - 3))
+
     def is_idle(concept: str, name: str) -> bool:
+        # "Tetra" is carbon tetrachloride in a workshop, and a prefix everywhere else.
+        if starts[name.lower()] >= _MIN_WORDS_OF_A_PREFIX and name.lower() not in annotated:
+            return True
         own, lead = holders.get(_as_written(name), ()), heading_of[concept].lower()[:_LEADING_LETTERS]
         if len(own) < _MIN_ABSTRACTS or name.lower().removesuffix("s") in annotated:
             return False

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from itertools import permutations
 
 import pyarrow as pa
 
-from recipes.more_names import headings, name_key, with_names
+from jlink_fast.lexicon.listings import RELATED
+from recipes.more_names import Names, headings, name_key, with_names
 
 _MIN_CONCEPTS, _MAX_DRUGS = 2, 3
 _SALT = r"(?i)^(sodium|potassium) | (sodium|potassium|calcium|\w*hydr(ate|ochloride)|\w+ate)\b"
@@ -40,9 +41,14 @@ def with_implied_names(vocabulary: pa.Table, annotated: Iterable[str]) -> pa.Tab
     )
 
 
-def with_combinations(chemicals: pa.Table) -> pa.Table:
-    """Papers write "abacavir/lamivudine" for MeSH's "abacavir, lamivudine drug combination"."""
-    pairs = []
+def with_combinations(
+    chemicals: pa.Table, brands: Mapping[str, set[str]], reserved: Collection[str] = ()
+) -> pa.Table:
+    """Papers write "abacavir/lamivudine" for MeSH's "abacavir, lamivudine drug combination".
+
+    `brands` has the drugs in each.
+    """
+    pairs, concepts = [], {}
     for concept, name in headings(chemicals):
         if found := re.fullmatch(r"(?i)(.+?)[ ,]+(?:drug )?combination", name):
             drugs = [re.sub(_SALT, "", each) for each in re.split(r" ?- ?|, (?:and )?| and ", found[1])]
@@ -50,4 +56,10 @@ def with_combinations(chemicals: pa.Table) -> pa.Table:
                 re.fullmatch(r"[A-Za-z]{5,}(?: acid)?", each) for each in drugs
             ):
                 pairs += [(concept, "/".join(order)) for order in permutations(drugs)]
-    return with_names(chemicals, pairs)
+                concepts[frozenset(map(str.lower, drugs))] = concept
+    named = [
+        (concepts[key], brand)
+        for brand, drugs in sorted(brands.items())
+        if (key := frozenset(drugs)) in concepts
+    ]
+    return with_names(chemicals, pairs, Names(named, "UNII", RELATED), reserved=reserved)

@@ -13,6 +13,7 @@ from typing import Any
 
 import numba
 import numpy as np
+import pyarrow as pa
 from numba import types
 
 import jlink_fast
@@ -49,6 +50,7 @@ def list_kernels() -> dict[str, Any]:
     jlink_fast.load().annotate(_PLAIN_TEXT)
     note_new_ones()
     jlink_fast.load(types="all").annotate(_RICH_TEXT)
+    jlink_fast.load().annotate(pa.table({"title": [_PLAIN_TEXT], "abstract": [_RICH_TEXT]}))
     read_citations(memoryview(b""))
     note_new_ones()
     _annotate_with_options()
@@ -78,6 +80,9 @@ def _annotate_with_options() -> None:
             jlink_fast.load(
                 model, types="all", vocab={"Thing": names}, **(options if model is None else {})
             ).annotate(_RICH_TEXT)
+        annotator = jlink_fast.load(_SMALL_MODEL, types="all", vocab={"Disease": names})
+        annotator.annotate(_RICH_TEXT)
+        annotator.link(["widget", "asprin", "BRAF V600E"])
 
 
 def _kernels() -> list[Any]:

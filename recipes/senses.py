@@ -29,7 +29,6 @@ from recipes.more_names import (
 
 logger = logging.getLogger(__name__)
 
-_UNKNOWN = "unknown"  # an id that no vocabulary has, so that the mention teaches its span alone
 # Words by which a name says that something is wrong, and not what.
 _VAGUE = "abnormality complication condition damage disturbance dysfunction impairment injury lesion problem"
 _ENDING = re.compile(r"(?<=.{4})(al|ar|ous|t?ic|ia|i?sis|ism|ent|ency|y)$")
@@ -37,7 +36,7 @@ _MIN_LETTERS = 3
 # Indexers name only an abstract's main topics, so even a right heading is often missing.
 _MIN_ABSTRACTS, _MIN_ABSTRACTS_TO_REFUSE, _MIN_ABSTRACTS_TO_ADD = 4, 8, 6
 _USUAL_SHARE, _TIMES_AS_OFTEN, _MIN_SHARE_OF_HEADING = 0.35, 4, 0.2
-_NEARLY_ALWAYS = 0.7
+_NEARLY_ALWAYS = 0.6
 _MIN_DOCUMENTS_TO_TRUST = 3  # of the corpora, that have a link which no indexer made
 
 
@@ -103,6 +102,7 @@ class Senses:
         if not is_disease or (specific == roots and self._is_nearly_always_meant(concept, phrase)):
             return self.of_synonym(concept, phrase)
         named = [each for each in sorted(above) if specific in map(_roots, self._names[each])]
+        named = [each for each in named if self._is_alike(each, (*phrase, *self._headings[concept]))]
         if named and not listed - above:
             return max(named, key=lambda each: len(self._hierarchy.at_or_above(each)))
         if not _is_descriptor(concept) and any(roots < name for name in names):
@@ -212,7 +212,7 @@ def with_usual_senses(
     def relinked(document: AnnotatedDocument, mention: Annotation) -> Annotation:
         pair = "|".join(mention.concept_ids), document.text[mention.start_char : mention.end_char]
         is_changed = mention.type == entity_type and pair in changed
-        return mention._replace(concept_ids=(changed[pair] or _UNKNOWN,)) if is_changed else mention
+        return mention._replace(concept_ids=tuple(filter(None, [changed[pair]]))) if is_changed else mention
 
     def relabelled(document: AnnotatedDocument) -> AnnotatedDocument:
         return document._replace(annotations=tuple(relinked(document, each) for each in document.annotations))

@@ -16,6 +16,7 @@ from recipes.disease_names import read_entry_terms, read_ontologies, with_diseas
 from recipes.families import with_families
 from recipes.formulae import amino_acid_codes, formula_names, read_compounds, read_elements
 from recipes.genes import count_papers, read_genes
+from recipes.implied_names import with_combinations
 from recipes.literature import annotated_cell_lines, annotated_taxa, unlabelled_abstracts
 from recipes.mesh import names_outside, read_mesh, without_materials
 from recipes.model_organisms import orthologue_rows, other_species_genes, read_homologene
@@ -44,7 +45,7 @@ from recipes.sources import (
     unpack,
 )
 from recipes.species import names_of_other_things, read_organisms, species_vocabulary
-from recipes.substances import MeshFinder, read_chebi, read_unii
+from recipes.substances import MeshFinder, read_chebi, read_combined_brands, read_unii
 from recipes.taxa import read_taxa
 from recipes.xrefs import with_chebi_ids, with_mondo_ids, with_unii_ids
 
@@ -121,6 +122,7 @@ def read_chemicals(downloads: Path) -> pa.Table:
             amino_acid_codes(indra, finder, senses),
         )
         chemicals = with_names(chemicals, *substance_names(chemicals, unii, chebi, senses), reserved=reserved)
+        chemicals = with_combinations(chemicals, read_combined_brands(fda), reserved)
         return with_unii_ids(with_chebi_ids(chemicals, indra), fda)
 
 

@@ -71,10 +71,15 @@ def read(engine, texts):
 def solved(engine, texts, confidence=1.0):
     """With less confidence in its words, the proposer lets rival spans into the lattice."""
     if confidence != 1:
-        engine = Engine(engine.grounds, engine.parameters)
+        rules = engine.grounds.rules._replace(
+            scope=RULES.scope,
+            thresholds=engine.grounds.rules.thresholds._replace(min_span_score=-4.5, name_discount=0.15),
+        )
+        engine = Engine(engine.grounds._replace(rules=rules), engine.parameters)
     batch = read(engine, texts)
     text = engine.text_of(batch)
-    engine.notes(batch).rows[: len(text.words)] *= confidence
+    rows = engine.notes(batch).rows[: len(text.words)]
+    rows[:] = rows * confidence
     return text, engine.solve(batch, names=NameTable())
 
 

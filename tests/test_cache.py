@@ -32,7 +32,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_a_cached_index_is_used_and_gives_the_same_rows(world_model, world_annotator, folder, monkeypatch):
     jlink_fast.load(world_model)
-    monkeypatch.delattr(compiled, "build_index")
+    monkeypatch.delattr(compiled, "build_grounds")
     assert jlink_fast.load(world_model).annotate(TEXTS) == world_annotator.annotate(TEXTS)
 
 

@@ -11,7 +11,7 @@ from twins import features as twin
 from twins.tokens import words_of
 from world import sample_texts
 
-from jlink_fast.lattice.propose import ROLE_NAMES
+from jlink_fast.lattice.propose import ROLE_NAMES, SCORE_UNITS
 from jlink_fast.model.grounding import find_matches, scene_of
 from jlink_fast.model.proposing import build_rows
 from jlink_fast.runtime.arrays import records
@@ -77,7 +77,7 @@ def test_cached_rows_are_the_stored_weights_summed_afresh(world_annotator, world
             sink = gather(word.describe_words, 0, text, index.dictionary, index.terms, 0)
             expected = summed(sink, weights, len(text.words)).swapaxes(1, 2).reshape(len(text.words), -1)
             assert expected.any()
-            np.testing.assert_allclose(rows[: len(text.words)], expected, atol=1e-5)
+            np.testing.assert_allclose(rows[: len(text.words)] / SCORE_UNITS, expected, atol=1e-5)
 
 
 def test_an_options_score_is_the_stored_weights_summed(world_annotator, world_model):

@@ -62,7 +62,7 @@ def test_pubtator_keeps_its_columns(tmp_path):
     mentions = mentions_of(documents, ("y\npain", "My\ttype", "X:1|2\n3", "Pain"))
     jlink_fast.write(mentions, tmp_path / "a.pubtator", documents=documents)
     assert read_corpus(tmp_path / "a.pubtator") == [
-        ("a_t_ b", "x|a|y pain", ((4, 10, "My type", ("X:1_2 3",)),))
+        ("a_t_ b", "x|a|y pain", ((4, 10, "My type", ("X:1_2 3",)),), ())
     ]
 
 

@@ -23,7 +23,7 @@ from jlink_fast.cli import main
 from jlink_fast.formats.documents import pubmed
 from jlink_fast.model import compiled
 pubmed._MIN_BYTES_TO_SKIM = 0
-del compiled.build_index
+del compiled.build_grounds
 with event.install_recorder("numba:compile") as recorder:
     try:
         main(sys.argv[1:])
@@ -56,7 +56,12 @@ def test_only_the_kernels_of_training_and_explaining_are_unlisted():
         f"{module}.{node.name}" for module, node in decorated("kernel") if not module.startswith("training")
     }
     unlisted = kernels - {name for name, _ in kernel_list.listed_kernels()}
-    assert unlisted == {"model.mentions.weigh_rivals", "runtime.hashing._number_all"}
+    assert unlisted == {
+        "lattice.topic._weigh_topics",
+        "model.mentions.weigh_rivals",
+        "templates.describe_options",
+        "templates.describe_spans",
+    }
 
 
 @pytest.fixture

@@ -84,7 +84,9 @@ def test_a_genus_alone_is_a_mention_but_not_before_an_epithet_or_as_an_english_w
     names = ["Zorbella", "Zorbella quuxi", "Garden", "Garden minor"]
     species = vocabulary_of([Concept(f"NCBITaxon:{number}", name) for number, name in enumerate(names, 1)])
     corpus = Corpus("c", annotated(["Garden soil had Zorbella, and Zorbella quuxi."]), types=("Species",))
-    assert links_of(with_genera([corpus], species, {"garden", "minor"})) == [("Zorbella", "NCBITaxon:1")]
+    assert links_of(with_genera([corpus], species, Unlabelled(english={"garden", "minor"}))) == [
+        ("Zorbella", "NCBITaxon:1")
+    ]
 
 
 def test_a_species_goes_by_a_clipped_genus_that_papers_use_and_by_its_former_initial():
@@ -117,10 +119,12 @@ def test_guessed_phrases_hold_one_sure_mention_each():
     assert [each.text for each in guess_genera(unlabelled, species).documents] == ["We saw Zorbella in the"]
 
 
-def test_a_combination_goes_by_its_drugs_in_any_order():
+def test_a_combination_goes_by_its_drugs_in_any_order_and_by_its_brand():
     chemicals = vocabulary_of([Concept("MESH:C900001", "zorbavir, quuxidine sulfate drug combination")])
-    names = with_combinations(chemicals)["synonyms"].to_pylist()[0]
-    assert {"zorbavir/quuxidine", "quuxidine/zorbavir"} <= set(names)
+    names = with_combinations(
+        chemicals, {"Zorbix": {"quuxidine", "zorbavir"}, "Other": {"zorbavir", "blip"}}
+    )["synonyms"].to_pylist()[0]
+    assert {"zorbavir/quuxidine", "quuxidine/zorbavir", "Zorbix"} == set(names)
 
 
 def test_words_of_unlike_use_never_share_a_cluster(monkeypatch):

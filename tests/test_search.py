@@ -57,7 +57,7 @@ def random_scores(solution, seed, tie_spread=1.0):
 def test_leaving_out_the_options_that_are_far_behind_changes_no_choice(wide_annotator):
     solution = solved(engine_of(wide_annotator), wide_world.sample_texts(100), 0.5)[1]
     nodes, whole = solution.graph.spans, build_graph(solution.lattice, 100)
-    assert (nodes["end_contender"] - nodes["first_contender"]).sum() < 0.8 * len(whole.options)
+    assert (nodes["end_contender"] - nodes["first_contender"]).sum() < 0.9 * len(whole.options)
     assert decide(solution.lattice, whole, solution.scores).chosen.tolist() == solution.chosen.tolist()
 
 

@@ -18,8 +18,8 @@ def model():
 
 
 def test_a_name_in_a_phrase_of_another_sense_is_no_mention(model):
-    assert found(Annotator(model), "We saw window pain after it was given.") == []
-    assert [text for text, _ in found(Annotator(model), "We saw pain after it was given.")] == ["pain"]
+    assert found(Annotator(model), "We saw window pain.") == []
+    assert found(Annotator(model), "We saw pain.") == [("pain", "MESH:D010146")]
 
 
 def test_a_user_s_name_stands_in_such_a_phrase(model, saved, tmp_path):
@@ -31,6 +31,16 @@ def test_a_user_s_name_stands_in_such_a_phrase(model, saved, tmp_path):
 @pytest.mark.parametrize("name", ["vein thrombosis", "fibrillation", "embolism"])
 def test_a_name_is_not_linked_to_one_that_has_a_further_word(model, name):
     assert Annotator(model).link(name)["concept_id"].to_pylist() == [None]
+
+
+def test_a_listed_name_is_not_split_into_items(model, saved, tmp_path):
+    """The list is a long one, so that its names do not win for being the user's."""
+    model.save(tmp_path / "model")
+    names = (
+        "".join(f"X:{number}\tfiller {number}\n" for number in range(1000)) + "X:A\tovarian and lung cancer\n"
+    )
+    annotator = jlink_fast.load(tmp_path / "model", vocab={"Disease": saved("own.tsv", names)})
+    assert annotator.link("ovarian and lung cancer", top=3)["concept_id"].to_pylist() == ["X:A"]
 
 
 def test_a_long_form_that_is_cut_short_gives_its_short_form_no_concept(model):

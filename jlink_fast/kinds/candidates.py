@@ -54,6 +54,7 @@ from jlink_fast.lexicon.dictionary import (
     SYNONYM,
     Bags,
     Dictionary,
+    bag_has_synonym,
     find_bag,
     is_known_as,
     is_settled,
@@ -215,7 +216,9 @@ def _offer_candidates(
     for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:
         is_matched |= candidate.way != ANECDOTE
     is_clean = False
-    if offers.finds_more and origin.words > 1 and is_compound(text, origin):
+    # "Foot-and-mouth disease" is no disease of the foot.
+    is_one_name = offers.links_say_no_more and kind.is_plain and is_either(grade, SYNONYM, PREFERRED)
+    if offers.finds_more and origin.words > 1 and not is_one_name and is_compound(text, origin):
         for taxon in dictionary.taxa if kind.is_gene else dictionary.taxa[:1]:
             if may_be_of(offers, span, taxon) and (taxon != ANY_TAXON) == kind.is_gene:
                 offer_split(text, dictionary, bags, offers, origin, int64(taxon), items)
@@ -243,12 +246,16 @@ def _offer_names(
     is_name: bool,
 ) -> None:
     """Offers the concepts that have these very words as a name, in any order or spelling."""
+    bare = int64(MISSING)
+    if origin.words > 2 and not offers.counts[IS_LISTED]:
+        bare = find_bag(bags, key_without_brackets(text, origin))
+    # The listed "interleukin-1β" goes before what a corpus once made of "interleukin (IL)-1β".
+    if bare != origin.bag and bag_has_synonym(dictionary, bags, bare, span.type) and offers.links_say_no_more:
+        offers.counts[IS_LISTED] = True
     if is_name:
         offer_name(dictionary, offers, span, int64(origin.name))
     offer_bag(dictionary, bags, offers, span, int64(origin.bag), int64(REORDERED))
     if dictionary.types[span.type].is_gene:
         offer_folded(text, dictionary, bags, offers, span, origin)
-    if not is_name and origin.words > 2:
-        bag = find_bag(bags, key_without_brackets(text, origin))
-        if bag != origin.bag:
-            offer_bag(dictionary, bags, offers, span, bag, int64(RESPELLED))
+    if bare != origin.bag and (offers.links_say_no_more or not is_name):
+        offer_bag(dictionary, bags, offers, span, bare, int64(RESPELLED))

@@ -4,13 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jlink_fast.lattice.options import ANECDOTE, EXACT, MAX_OPTIONS, MAX_PARTS, NO_CONCEPT, PREFIXED
+from jlink_fast.lattice.options import (
+    ANECDOTE,
+    EXACT,
+    MAX_OPTIONS,
+    MAX_PARTS,
+    NO_CONCEPT,
+    PREFIXED,
+    REORDERED,
+    RETRIEVED,
+    SWAPPED,
+)
 from jlink_fast.lexicon.dictionary import (
     ALONE,
     ANY_TAXON,
     BUNDLED,
     CORPUS_ONLY,
     MEANT,
+    PREFERRED,
     Bags,
     Dictionary,
     entry_count,
@@ -116,12 +127,33 @@ def is_outranked(dictionary: Dictionary, offers: Offers, entry: int) -> bool:
     return counts[ALONE] + counts[BUNDLED] + counts[MEANT] < offers.thresholds.min_documents_to_overrule
 
 
+@helper
+def _is_far_fetched(dictionary: Dictionary, span: Record, entry: int, way: int) -> bool:
+    """Whether the way to the entry would be a guess upon a guess.
+
+    A corpus may have the name only once. And a synonym that no corpus has may be an idiom, which holds
+    only as it is written: "secondary trauma" is compassion fatigue, but "secondary injury" is not.
+    """
+    if way == SWAPPED or (way == REORDERED and span.words == 2):
+        is_attested = (
+            dictionary.entries[entry].grade == PREFERRED or entry_count(dictionary, entry, ALONE) > 0
+        )
+        return not (is_attested and is_synonym(dictionary, entry))
+    return way == RETRIEVED and not is_synonym(dictionary, entry)
+
+
 @subroutine
 def offer_entry(dictionary: Dictionary, offers: Offers, span: Record, entry: int, way: int) -> int:
     """Returns the new candidate, or MISSING."""
     if not is_entry_of(dictionary, entry, span.type):
         return MISSING
     if way <= PREFIXED and is_outranked(dictionary, offers, entry):
+        return MISSING
+    if (
+        offers.links_say_no_more
+        and dictionary.types[span.type].is_plain
+        and _is_far_fetched(dictionary, span, entry, way)
+    ):
         return MISSING
     if way <= PREFIXED and not is_synonym(dictionary, entry):
         way = int64(ANECDOTE)

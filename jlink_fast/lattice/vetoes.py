@@ -42,6 +42,8 @@ def means_something_else(
         return True
     if kind.is_plain and word.elements and _is_part_of_a_formula(text, match):
         return True
+    if kind.is_plain and _is_a_bond(text, dictionary, match, entity_type):
+        return True
     # What the corpora say of "formate" is no evidence for "format", though the two share their counts.
     is_bare = (
         match.first == match.last
@@ -85,6 +87,15 @@ def is_accident(
     )
     gaps_differ = counts_gaps and are_ordinary and form & listed & (ONE_WORD | SEVERAL_WORDS) == 0
     return listed != 0 and (ending_misfit(form, listed) > 1 or gaps_differ)
+
+
+@helper
+def _is_a_bond(text: Text, dictionary: Dictionary, match: Record, entity_type: int) -> bool:
+    """Whether two letters stand apart, as in "N-O" and "N,O", that the vocabulary only writes together."""
+    first, last = text.words[text.tokens[match.first].word], text.words[text.tokens[match.last].word]
+    if match.last == match.first or match.last > match.first + 2 or first.letters != 1 or last.letters != 1:
+        return False
+    return listed_forms(dictionary, int64(match.name), entity_type) & (ONE_WORD | SEVERAL_WORDS) == ONE_WORD
 
 
 @helper

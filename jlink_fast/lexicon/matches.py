@@ -29,7 +29,7 @@ from jlink_fast.runtime.references import by_reference
 from jlink_fast.text.abbreviations import MAX_SHORT_FORM_WORDS, list_definitions
 from jlink_fast.text.keys import empty_run, extend_run, name_key
 from jlink_fast.text.tokenise import EDGE, Text, prefetch_token, prefetch_word, traits_at
-from jlink_fast.text.words import HAS_CAPITAL, IS_GAP, IS_GLUE, IS_NAME, STARTS_NAME
+from jlink_fast.text.words import HAS_CAPITAL, IS_GAP, IS_GLUE, IS_NAME, MAY_END_SENTENCE, STARTS_NAME
 
 # `form` is the shape of a variant that the grammar accepts, or 0.
 MATCH = record(first=np.int32, last=np.int32, name=np.int32, definition=np.int32, form=np.int32)
@@ -182,6 +182,13 @@ def _find_matches(
             following = traits_at(text, last + 1)
             if following & IS_GAP and ord("<") <= text.words[text.tokens[last + 1].word].mark <= ord(">"):
                 break  # "OR = 1.8" is no olfactory receptor
+            # The full stop in "E. coli" and in "Staph. aureus" ends no sentence.
+            if (
+                following & MAY_END_SENTENCE
+                and word.letters > 2
+                and text.words[text.tokens[last + 2].word].has_capital
+            ):
+                break
             last += 2 if following & IS_GAP else 1
             may_be_short = words < MAX_SHORT_FORM_WORDS and following & IS_GLUE != 0
             if last >= end or not (continues(node) or may_be_short):

@@ -9,7 +9,7 @@ from jlink_fast.rules import Thresholds
 from jlink_fast.runtime.arrays import expand, group_starts, is_new, rank_in_group, records
 from jlink_fast.runtime.hashing import MISSING, build_table, find_all, pair_keys
 
-_MAX_TRIED_NAMES = 200
+_MAX_TRIED_NAMES, _MAX_SYNONYMS_IN_A_PLACE = 200, 3
 _MAX_ALTERNATIVES = 12  # each name is paired with at most this many that differ in the same place
 
 
@@ -41,7 +41,11 @@ def mine_swaps(
     is_useful = (
         np.bincount(terms[~is_whole], minlength=len(stem_keys))[terms[other]] >= thresholds.min_swap_uses
     )
-    one, other = (rows[is_useful | ~is_whole[one]] for rows in (one, other))
+    is_useful |= ~is_whole[one]
+    if thresholds.min_swap_agreement:
+        # Many words in one place are a list of kinds: "auditory", "olfactory" or "visual hallucination".
+        is_useful &= is_whole[one] | (np.bincount(places)[places[one]] <= _MAX_SYNONYMS_IN_A_PLACE)
+    one, other = one[is_useful], other[is_useful]
 
     term_count = len(stem_keys)
     pairs = (terms[one] * type_count + concept_types[concepts[one]]) * term_count + terms[other]

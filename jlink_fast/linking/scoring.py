@@ -58,12 +58,14 @@ def describe(evidence: Evidence) -> dict[str, np.ndarray]:
     is_retrieved, is_ordinary = way == ways.RETRIEVED, readings["is_ordinary"]
     is_respelled, is_part = readings["respelled"] > 0, readings["is_part"]
     is_preferred = listed & (candidates["grade"] == PREFERRED) & (candidates["way"] != ways.NAMESAKE)
+    is_exact = (way == ways.EXACT) & (candidates["grade"] != CORPUS_ONLY)
     return {
         "bias": np.ones(len(way)),
         "share among candidates": np.maximum(candidates["log_share"], _MIN_LOG),
         "chance of a link, if not listed": np.maximum(candidates["log_linked"], _MIN_LOG) * ~listed,
         "exact": way == ways.EXACT,
         "reordered or a variant": listed & (way != ways.EXACT) & (way != ways.SPLIT),
+        "a rival is exact": ~is_exact & (np.bincount(readings["name"], is_exact)[readings["name"]] > 0),
         "a later variant": (way == ways.RESPELLED) & (candidates["rank"] > 0),
         "preferred name": is_preferred,
         "approved symbol": is_preferred & is_gene,

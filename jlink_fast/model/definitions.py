@@ -81,11 +81,10 @@ def _obey(
             continue
         meaning, own, reach = _meaning(text, definition, mentions, owners), int64(owners[use.first]), use.last
         if meaning >= 0 and _is_cut_short(text, definition, mentions[meaning]):
-            is_dropped[meaning] |= (
-                own != MISSING
-                and lattice.options[mentions[own].option].concept
-                != lattice.options[mentions[meaning].option].concept
-            )
+            # A gene's name with a further word is another gene's. A questionnaire on asthma still names it.
+            meant = lattice.options[mentions[meaning].option]
+            is_same = own != MISSING and lattice.options[mentions[own].option].concept == meant.concept
+            is_dropped[meaning] |= not is_same and (own != MISSING or meant.taxon > ANY_TAXON)
             continue
         if meaning == _UNDECIDED:
             continue

@@ -101,8 +101,16 @@ def _least_score(dictionary: Dictionary, thresholds: Thresholds, span: Record, o
         return np.inf
     if option.concept == NO_CONCEPT and not dictionary.types[span.type].is_variant:
         return thresholds.min_unlinked_score
-    is_inexact = option.concept != NO_CONCEPT and option.way >= SWAPPED
-    return max(thresholds.min_linked_score, thresholds.min_inexact_score * is_inexact)
+    # A short form is no guess if its own words and its long form's lead to one concept.
+    is_guess = option.way >= SWAPPED and not (option.is_own and option.is_inherited)
+    is_guess |= (
+        span.is_acronym
+        and span.words == 1
+        and span.defined == NOT_DEFINED
+        and span.letters <= thresholds.max_ambiguous_letters
+    )
+    is_guess &= dictionary.types[span.type].is_plain
+    return max(thresholds.min_linked_score, thresholds.min_inexact_score * is_guess)
 
 
 @kernel

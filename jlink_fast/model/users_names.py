@@ -23,8 +23,7 @@ from jlink_fast.model.weights import UnsoundTableError
 from jlink_fast.runtime.arrays import is_new, records
 from jlink_fast.runtime.hashing import MISSING
 from jlink_fast.runtime.jit import Record, boolean, helper, int64, kernel
-from jlink_fast.text.tokenise import Text, is_inside_a_word, traits_at
-from jlink_fast.text.words import MAY_END_SENTENCE
+from jlink_fast.text.tokenise import Text, is_inside_a_word
 
 TAUGHT = pa.schema([("text", pa.string()), ("type", pa.string())])
 IS_TAUGHT, IS_ADDED = 1, 2
@@ -135,10 +134,6 @@ def _place_added_names(
 def _is_plain_use(text: Text, dictionary: Dictionary, match: Record, entity_type: int) -> bool:
     """Whether the words are the name itself: no part of a word, and no short form that their text defines."""
     first, last = int64(match.first), int64(match.last)
-    for token in range(first + 1, last):
-        # The full stop in "E. coli" ends no sentence.
-        if traits_at(text, token) & MAY_END_SENTENCE and text.words[text.tokens[token - 1].word].letters > 2:
-            return False
     if match.definition != MISSING or is_inside_a_word(text, first, last):
         return False
     return not is_accident(text, dictionary, match, entity_type, boolean(True))

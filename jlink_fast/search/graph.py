@@ -19,8 +19,6 @@ def build_graph(
     edges = np.empty(len(lattice.partners), EDGE)
     graph = Graph(starts, np.empty(len(spans), NODE), np.empty(len(options), CHOICE), edges)
     _connect(lattice, scores, float(margin), room_for_parts(len(options)), graph)
-    if len(edges):
-        _connect_partners(lattice.partners, graph)
     return graph
 
 
@@ -61,6 +59,7 @@ def _connect(lattice: Lattice, scores: np.ndarray, margin: float, room: np.ndarr
                     choice.following[tie], head.following[tie] = head.following[tie], position
                     head.is_contested |= is_contested
             choice.is_contested = is_contested
+    _connect_partners(lattice.partners, graph)
 
 
 @helper
@@ -74,7 +73,7 @@ def _narrow(node: Record, scores: np.ndarray, margin: float) -> None:
         node.end_contender -= 1
 
 
-@kernel
+@helper
 def _connect_partners(pairs: np.ndarray, graph: Graph) -> None:
     """D.1 ties two concepts if both have likely mentions, and no one mention has both as candidates."""
     count = first_edge = 0

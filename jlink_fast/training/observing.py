@@ -1,7 +1,7 @@
 """What annotated documents say of words, names and links, read a batch at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -109,8 +109,8 @@ def observe_names(ledger: Ledger, batch: GoldBatch, index: Index) -> None:
     matches, types = known_matches(text, index)
     free = batch.free()
     is_seen = ~(free[matches["first"], types] & free[matches["last"], types])
-    # That nobody marks "pertussis" in "Bordetella pertussis" says nothing of the word by itself.
-    is_seen &= ~_are_nested(matches, index.dictionary.name_grades[matches["name"], types] != CORPUS_ONLY)
+    is_listed = index.dictionary.name_grades[matches["name"], types] != CORPUS_ONLY
+    is_seen &= ~_are_nested(matches, types, is_listed)
     ledger.add_names(counted.NAME_SEEN, text, ids, matches[is_seen], types[is_seen])
 
     alone = links[(links["concept"] != MISSING) & ~links["is_shared"]]
@@ -121,12 +121,22 @@ def observe_names(ledger: Ledger, batch: GoldBatch, index: Index) -> None:
     ledger.add_names(counted.BORROWED_LINK, text, ids, borrowed, borrowed["type"], borrowed["concept"])
 
 
-def _are_nested(matches: np.ndarray, is_listed: np.ndarray) -> np.ndarray:
-    """Whether each match lies inside a longer one that a vocabulary lists."""
-    firsts, lasts = matches["first"][is_listed], matches["last"][is_listed]
-    reach = np.append(0, np.maximum.accumulate(lasts))  # of the listed matches before each place
-    before, up_to = (reach[firsts.searchsorted(matches["first"], side)] for side in ("left", "right"))
-    return np.asarray((before >= matches["last"]) | (up_to > matches["last"]))
+def _are_nested(matches: np.ndarray, types: np.ndarray, is_listed: np.ndarray) -> np.ndarray:
+    """Whether each match is a later part of a listed name, or starts one of its own type.
+
+    That nobody marks "pertussis" in "Bordetella pertussis" says nothing of the word by itself. The start of
+    "retinal detachment" does tell that "retinal" is seldom the chemical.
+    """
+
+    def reach(longer: np.ndarray, side: Literal["left", "right"]) -> np.ndarray:
+        """By match, the furthest end of these that start before it; or, with "right", no later than it."""
+        ends = np.append(0, np.maximum.accumulate(matches["last"][longer]))
+        return np.asarray(ends[matches["first"][longer].searchsorted(matches["first"], side)])
+
+    are_nested = reach(is_listed, "left") >= matches["last"]
+    for own in np.unique(types):
+        are_nested |= (types == own) & (reach(is_listed & (types == own), "right") > matches["last"])
+    return np.asarray(are_nested)
 
 
 def known_matches(text: Text, index: Index) -> tuple[np.ndarray, np.ndarray]:

@@ -32,8 +32,8 @@ class Settings(NamedTuple):
     spurious_value: float = -0.5
     # In calibration a document counts as its weight to this power, so that scores suit the corpus that leads.
     calibration_focus: float = 1.0
-    # Added last to the score of every mention of a type, to trade a little precision for recall.
-    mention_bonuses: tuple[tuple[str, float], ...] = ()
+    # By type, added before calibration to the score of every mention, and then to that of an unlinked one.
+    bonuses: tuple[tuple[str, float, float], ...] = ()
     # Small corpora are passed over more often, to make at least this many steps.
     min_steps: int = 2000
 

@@ -86,6 +86,8 @@ class Trainer:
         biases = np.zeros((2, len(self._types)))
         if balance.TEMPLATE.name in settings.templates:
             biases = choose_biases(problem, held_out, settings.margin)
+        for name, *bonuses in settings.bonuses:
+            biases[:, self._types.index(name)] += bonuses
         solution = decide_with(problem, held_out, biases)
         is_scored = problem.verdicts.is_scored[solution.chosen]
         chosen, evidence = solution.chosen[is_scored], solution.evidence[is_scored]
@@ -97,8 +99,6 @@ class Trainer:
         )
         weights = self.learn(problem, np.arange(len(problem.documents)), rates, settings, advance)
         weights[TIES : TIES + len(biases)] += biases
-        for name, bonus in settings.mention_bonuses:
-            weights[TIES, self._types.index(name)] += bonus
         return {
             "counts": self.priors.counts,
             "proposer": lattices.proposer,

@@ -29,7 +29,8 @@ _MIN_DOCUMENTS = 2  # rarer words and short forms are most of all, and say littl
 # A document names genes if it has two names that annotators nearly always take for one, or defines one.
 _MIN_GENES, _MIN_GENE_DOCUMENTS, _MIN_GENE_SHARE = 2, 2, 0.8
 _MIN_DOCUMENTS_OF_A_WORD = 60  # that annotate it, as they do "cancer" and not "fatigue"
-_MAX_TOPIC_WITHOUT_GENES, _MAX_TOPIC_WITHOUT_DISEASES = 3, 2
+_MAX_TOPIC_WITHOUT_GENES, _MAX_TOPIC_WITHOUT_DISEASES = 3, 1
+_MAX_AMBIGUOUS_LETTERS = 3
 NO_COUNTS = counted.COUNTS.empty_table()
 
 
@@ -136,7 +137,7 @@ def _names_diseases(
     counts = dictionary.name_counts[np.minimum(matches["name"], len(dictionary.name_counts) - 1), kinds]
     is_listed = dictionary.name_grades[matches["name"], kinds] != CORPUS_ONLY
     is_sure = (kinds == diseases) & is_listed & (counts[:, ANNOTATED] >= _MIN_GENE_SHARE * counts[:, SEEN])
-    is_sure &= ~first_words["all_capitals"] & (first_words["letters"] > 2)
+    is_sure &= first_words["letters"] > np.where(first_words["all_capitals"], _MAX_AMBIGUOUS_LETTERS, 2)
     is_sure &= (
         (matches["first"] < matches["last"])
         | (counts[:, ANNOTATED] >= _MIN_DOCUMENTS_OF_A_WORD)

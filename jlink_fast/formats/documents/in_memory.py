@@ -127,7 +127,9 @@ def _is_from_read(batch: pa.RecordBatch) -> bool:
 
 def slices_of(batch: pa.RecordBatch, threads: int = 1) -> Iterable[tuple[int, int]]:
     """Splits a batch into ranges of rows of about equal size, one for each thread if it is large enough."""
-    if 0 < len(batch) < _FEW_DOCUMENTS and batch["text"].get_total_buffer_size() < _MIN_SHARED_BYTES:
+    if 0 < len(batch) < _FEW_DOCUMENTS and batch["text"].get_total_buffer_size() < min(
+        _MIN_SHARED_BYTES, DOCUMENT_BYTES
+    ):
         return [(0, len(batch))]
     sizes = pc.binary_length(batch["text"]).fill_null(0).to_numpy().astype(np.int64)
     if sizes.max(initial=0) > DOCUMENT_BYTES:

@@ -16,7 +16,7 @@ class Link(NamedTuple):
     concept_name: str | None
     taxon_id: int | None
     score: float
-    negated: bool | None = None
+    negated: bool | None
 
 
 class Related(NamedTuple):
@@ -57,8 +57,10 @@ def with_spans(
 ) -> Iterator[tuple[Document, str, list[Span], list[Related]]]:
     """Each document, its text (empty where it is null), its spans, and the relations between those."""
     spans: list[dict[tuple[int, int, str], list[Link]]] = [{} for _ in range(len(documents))]
-    fields = (name for name in Link._fields if name in mentions.column_names)
-    columns = (mentions[name].to_pylist() for name in ("start_char", "end_char", "type", *fields))
+    columns = (
+        mentions[name].to_pylist() if name in mentions.column_names else [None] * len(mentions)
+        for name in ("start_char", "end_char", "type", *Link._fields)
+    )
     for row, start, end, entity_type, *link in zip(document_rows.tolist(), *columns, strict=True):
         spans[row].setdefault((start, end, entity_type), []).append(Link(*link))
     columns = (documents[name].to_pylist() for name in ("doc_id", "version", "text", "title_end"))
