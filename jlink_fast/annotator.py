@@ -30,6 +30,7 @@ from jlink_fast.refining.corrections_file import Corrections, read_corrections
 from jlink_fast.refining.refiner import Filter, Refiner, Wishes, with_corrections_as_reasons
 from jlink_fast.results import DOCUMENT_ROW, Part, part_of, sorted_rows, tabulate
 from jlink_fast.rules import GENE, VARIANT
+from jlink_fast.runtime.columns import numbers_of
 from jlink_fast.text.batch import Batch
 
 logger = logging.getLogger(__name__)
@@ -367,7 +368,7 @@ class Annotator:
             tables = [find(part, batch, min_score) for part in wanted]
             batch.mentions = sorted_rows(pa.concat_tables(tables)) if len(parts) > 1 else tables[0]
             sentence_starts = self._refiner.refine(batch, keeps_blocked, relate) if is_refined else None
-        rows = batch.mentions[DOCUMENT_ROW].to_numpy()
+        rows = numbers_of(batch.mentions[DOCUMENT_ROW].combine_chunks())
         return Annotated(batch.mentions.select(columns), rows, sentence_starts, batch.relations)
 
 

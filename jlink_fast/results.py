@@ -8,7 +8,14 @@ import pyarrow.compute as pc
 
 from jlink_fast.model.added import AddedEngine
 from jlink_fast.model.engine import Engine, Found
-from jlink_fast.runtime.columns import Strings, number_column, string_column, strings_of
+from jlink_fast.runtime.columns import (
+    Strings,
+    number_column,
+    numbers_of,
+    string_column,
+    strings_of,
+    text_column,
+)
 from jlink_fast.runtime.records import taken
 from jlink_fast.runtime.strings import slice_strings
 from jlink_fast.text.batch import Batch
@@ -47,8 +54,9 @@ class Part(NamedTuple):
 def part_of(engine: Engine | AddedEngine, types: list[str], wanted: list[str]) -> Part:
     table = engine.index.concepts
     ids, names = (strings_of(table[name].chunk(0)) for name in ("concept_id", "name"))
-    taxa = np.append(table["taxon_id"].fill_null(0).to_numpy(), np.int32(0))
-    return Part(engine, pa.array(types, pa.string()), np.isin(types, wanted), ids, names, taxa)
+    zero = np.zeros(1, np.int32)
+    taxa = np.append(numbers_of(table["taxon_id"].chunk(0).fill_null(number_column(zero)[0])), zero)
+    return Part(engine, text_column(types).cast(pa.string()), np.isin(types, wanted), ids, names, taxa)
 
 
 def tabulate(part: Part, found: Found, batch: Batch, min_score: float) -> tuple[pa.Table, np.ndarray]:

@@ -62,10 +62,10 @@ def test_a_kernel_that_calls_a_kernel_is_refused(kernel):
 
 
 @only_trimmed
-def test_a_warm_start_loads_no_compiler_and_no_trainer():
+def test_a_warm_start_loads_no_compiler_no_trainer_and_no_pandas():
     script = (
         "import sys, jlink_fast; jlink_fast.load().annotate('Aspirin for migraine.');"
-        "print(list({'numba.np.arraymath', 'jlink_fast.training.learning'}.intersection(sys.modules)))"
+        "print(list({'numba.np.arraymath', 'jlink_fast.training.learning', 'pandas'} & set(sys.modules)))"
     )
     outputs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
     assert outputs[1].strip() == "[]"

@@ -14,6 +14,7 @@ from jlink_fast.lexicon.matches import look_up
 from jlink_fast.lexicon.names import clean_names
 from jlink_fast.lexicon.retrieve import HIT, Hits, Reach, empty_scratch, retrieve, spell_bag
 from jlink_fast.runtime.arrays import records
+from jlink_fast.runtime.columns import number_column, numbers_of, string_column, strings_of, text_column
 from jlink_fast.runtime.hashing import KeyNumbers, build_table, find_all
 from jlink_fast.runtime.static_table import build_static_table, values_of
 from jlink_fast.runtime.strings import slice_strings
@@ -221,3 +222,13 @@ def test_hash_tables_behave_as_dicts():
     asked = np.arange(4000, dtype=np.uint64) << np.uint64(6)
     table = build_table(np.array(list(twin), np.uint64))
     assert find_all(table, asked).tolist() == [twin.get(key, -1) for key in asked.tolist()]
+
+
+@pytest.mark.parametrize("rows", [[], [2, 0, 2], [-1, 1, -1, *[0] * 20]])
+def test_columns_from_buffers_equal_arrows_own(rows):
+    texts, places = ["skipped", "α-SMA", "", "gout"], np.array(rows, np.int64)
+    column = string_column(strings_of(text_column(texts)[1:]), places)
+    column.validate(full=True)
+    assert column == pa.array(texts[1:]).take(pa.array(places, mask=places < 0))
+    assert number_column(places, places >= 0) == pa.array(places, mask=places < 0)
+    assert numbers_of(pa.array(places)[1:]).tolist() == rows[1:]

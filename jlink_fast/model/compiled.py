@@ -28,6 +28,7 @@ from jlink_fast.model.users_names import TAUGHT, mark_users_names
 from jlink_fast.rules import as_stored
 from jlink_fast.runtime.arrays import is_new
 from jlink_fast.runtime.cache import cache_folders, code_digest, evict_indexes
+from jlink_fast.runtime.columns import table_without_rows
 from jlink_fast.runtime.hashing import phrase_keys
 from jlink_fast.runtime.mapped import read_mapped, write_mapped
 from jlink_fast.templates.weight_table import WeightTable
@@ -80,7 +81,7 @@ def _engine(model: Model, numbers: range, trained: _Trained) -> Engine:
 
 def read_taught(model: Model, numbers: range) -> pa.Table:
     name = learned_table("taught", numbers)
-    return read_table(model, name, TAUGHT) if model._checksum(name) else TAUGHT.empty_table()
+    return read_table(model, name, TAUGHT) if model._checksum(name) else table_without_rows(TAUGHT)
 
 
 def read_vocabulary_of(model: Model, number: int, columns: Collection[str] = ()) -> pa.Table:

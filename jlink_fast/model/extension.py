@@ -16,6 +16,7 @@ from jlink_fast.lexicon.readers import merge_vocabularies, read_vocabularies
 from jlink_fast.model.settings import default_types, read_settings
 from jlink_fast.model.store import Model, pack_model, read_table
 from jlink_fast.rules import CELL_LINE, GENE, PLAIN, SPECIES, VARIANT
+from jlink_fast.runtime.columns import table_without_rows
 from jlink_fast.runtime.strings import string_buffers
 
 Paths: TypeAlias = StrPath | Iterable[StrPath]
@@ -58,7 +59,7 @@ class Vocabulary(NamedTuple):
 
 
 # Variants have no list of names. A grammar finds them, and spells their ids.
-VARIANT_GRAMMAR = Vocabulary("HGVS", schema.VOCABULARY.empty_table())
+VARIANT_GRAMMAR = Vocabulary("HGVS", table_without_rows(schema.VOCABULARY))
 
 
 def listed(paths: Paths, what: str) -> list[StrPath]:

@@ -28,6 +28,7 @@ from jlink_fast.lexicon.dictionary import ANY_TAXON, Dictionary, has_kind
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.matches import Findings, look_up
 from jlink_fast.rules import Rules
+from jlink_fast.runtime.columns import table_without_rows
 from jlink_fast.templates import score_names
 from jlink_fast.templates.scene import Scene
 from jlink_fast.templates.weight_table import WeightTable
@@ -35,7 +36,7 @@ from jlink_fast.text.batch import Batch
 from jlink_fast.text.sentences import list_sentences
 from jlink_fast.text.tokenise import Text
 
-_NO_KNOWLEDGE = schema.KNOWLEDGE.empty_table()
+_NO_KNOWLEDGE = table_without_rows(schema.KNOWLEDGE)
 _NO_OPTIONS, _NO_PAIRS, _NO_GENE_OPTIONS = (np.empty(0, each) for each in (OPTION, PAIR, GENE_OPTION))
 
 

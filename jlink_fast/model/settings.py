@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from itertools import accumulate, pairwise
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from jlink_fast.errors import JLinkError
 from jlink_fast.model.migration import migrated
@@ -10,9 +11,17 @@ from jlink_fast.model.store import Model, damaged
 from jlink_fast.rules import KINDS, LaterRuleError, Rules, UnsoundRuleError, parse_rules
 from jlink_fast.templates import TEMPLATES
 
+_SETTINGS: WeakKeyDictionary[Model, tuple[Rules, dict[str, str]]] = WeakKeyDictionary()
+
 
 def read_settings(model: Model) -> tuple[Rules, dict[str, str]]:
     """The model's rules, and each type's kind."""
+    if model not in _SETTINGS:
+        _SETTINGS[model] = _parse_settings(model)
+    return _SETTINGS[model]
+
+
+def _parse_settings(model: Model) -> tuple[Rules, dict[str, str]]:
     try:
         facts = migrated(model.info())
         _check_templates(facts["templates"])

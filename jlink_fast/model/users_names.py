@@ -34,11 +34,12 @@ _BONUS = 16.0  # more than the weights ever hold against a span
 
 def mark_users_names(taught: pa.Table, index: Index, types: Sequence[str]) -> np.ndarray | None:
     """[name, type]: the two bits, or None if no name has one. The last row is for later names and MISSING."""
-    dictionary, taught_types = index.dictionary, pc.index_in(taught["type"], pa.array(types))
-    if taught_types.null_count or taught["text"].null_count:
-        raise UnsoundTableError("a taught name is missing, or is of a type that the model lacks")
+    dictionary = index.dictionary
     if not (len(taught) or len(dictionary.users_entries)):
         return None
+    taught_types = pc.index_in(taught["type"], pa.array(types))
+    if taught_types.null_count or taught["text"].null_count:
+        raise UnsoundTableError("a taught name is missing, or is of a type that the model lacks")
     names = find_names(index, clean_names(taught["text"], index.language).keys["name"])
     added = np.searchsorted(dictionary.name_starts, dictionary.users_entries, "right") - 1
     marks = np.zeros((max(names.max(initial=0), added.max(initial=0)) + 2, len(types)), np.uint8)

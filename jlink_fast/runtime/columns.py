@@ -1,5 +1,11 @@
-"""Arrow columns straight from buffers. For a few rows, Arrow's `array` and `take` cost several times more."""
+"""Arrow columns straight from buffers.
 
+For a few rows, Arrow's `array` and `take` cost several times more. Its `array` also imports pandas wherever
+that is installed, which would slow the start.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +15,7 @@ from jlink_fast.runtime.instructions import LOOKAHEAD, prefetch
 from jlink_fast.runtime.jit import frozen, int64, kernel
 
 _TYPES = {np.dtype(kind): pa.from_numpy_dtype(kind) for kind in (np.int32, np.int64, np.float32)}
+_DTYPES = {kind: dtype for dtype, kind in _TYPES.items()}
 _STRING = pa.string()
 
 
@@ -27,9 +34,28 @@ def strings_of(column: pa.Array) -> Strings:
     return Strings(frozen(np.frombuffer(data or b"", np.uint8)), frozen(starts))
 
 
+def numbers_of(column: pa.Array) -> np.ndarray:
+    """Of a column without nulls."""
+    dtype = _DTYPES[column.type]
+    return np.frombuffer(column.buffers()[1] or b"", dtype, len(column), column.offset * dtype.itemsize)
+
+
 def number_column(values: np.ndarray, is_valid: np.ndarray | None = None) -> pa.Array:
     buffers = [_validity(is_valid), pa.py_buffer(np.ascontiguousarray(values))]
     return pa.Array.from_buffers(_TYPES[values.dtype], len(values), buffers)
+
+
+def text_column(texts: Sequence[str]) -> pa.Array:
+    """Of a few texts, as `large_string`."""
+    encoded = [text.encode() for text in texts]
+    offsets = np.array([0, *accumulate(map(len, encoded))], np.int64)
+    return pa.Array.from_buffers(
+        pa.large_string(), len(texts), [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    )
+
+
+def table_without_rows(schema: pa.Schema) -> pa.Table:
+    return pa.Table.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
 
 
 def string_column(strings: Strings, rows: np.ndarray) -> pa.Array:

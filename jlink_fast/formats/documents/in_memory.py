@@ -18,6 +18,7 @@ from jlink_fast.formats.common.limits import DOCUMENT_BYTES, over_limit
 from jlink_fast.formats.common.options import NO_OPTIONS, ReadOptions
 from jlink_fast.formats.common.values import is_text
 from jlink_fast.formats.documents.frames import is_table
+from jlink_fast.runtime.columns import text_column
 
 # Python's share of a slice's time does not grow with its size, but its arrays take 40 bytes for each of
 # these.
@@ -50,7 +51,7 @@ def _with_ids(texts: pa.Array, ids: pa.Array) -> pa.RecordBatch:
     return pa.record_batch(columns | {"doc_id": ids, "text": texts})
 
 
-_ONE_DOCUMENT = _with_ids(pa.nulls(1), pa.array(["0"]))
+_ONE_DOCUMENT = _with_ids(pa.nulls(1), text_column(["0"]).cast(pa.string()))
 
 
 def batches_of_texts(texts: Any, ids: Any, options: ReadOptions = NO_OPTIONS) -> Iterator[pa.RecordBatch]:
@@ -196,8 +197,8 @@ def _as_arrow(values: Any) -> pa.Array:
 
 def _text_column(texts: Any) -> pa.Array:
     try:
-        if isinstance(texts, list) and all(type(text) is str for text in texts):
-            return pa.array(texts, pa.large_string())
+        if isinstance(texts, list) and len(texts) == 1 and isinstance(texts[0], str):
+            return text_column(texts)
         column = _as_arrow(texts)
         if column.null_count == len(column):
             return pa.nulls(len(column), pa.large_string())
