@@ -10,6 +10,7 @@ from jlink_fast.lexicon.dictionary import (
     ALONE,
     Bags,
     Dictionary,
+    entries_in,
     entry_count,
     find_bag,
     is_entry_of,
@@ -41,7 +42,8 @@ def describe_species(index: Index, words: Words, described: np.ndarray) -> None:
     described["taxon"][species] = numbers.cast(pa.int32()).fill_null(0).to_numpy()
     described["taxon"][species] = _gene_taxa(dictionary, described["taxon"], species)
     described["is_bystander"][species] = pc.is_in(
-        table["branch"], pa.array(words.bystander_branches, pa.string())
+        index.branches.take(dictionary.concepts["branch"][species]),
+        pa.array(words.bystander_branches, pa.string()),
     )
     names = clean_names(table["name"], index.language)
     first_words = np.append(names.stem_keys[names.words], np.uint64(0))[names.word_starts[:-1]]
@@ -111,7 +113,7 @@ def likeliest_species(text: Text, dictionary: Dictionary, bags: Bags, genes: Gen
     """
     bag, best, most = find_bag(bags, span.bag_key), MISSING, -1
     if bag != MISSING:
-        entries = bags.entries[bags.starts[bag] : bags.starts[bag + 1]]
+        entries = entries_in(bags, bag)
         for entry in entries:
             if is_entry_of(dictionary, int64(entry), span.type):
                 concept = dictionary.entries[entry].concept

@@ -24,7 +24,9 @@ from jlink_fast.lexicon.dictionary import (
     USERS,
     Bags,
     Dictionary,
+    entries_in,
     entry_count,
+    entry_taxon,
     find_bag,
     is_synonym,
     prefetch_name,
@@ -54,13 +56,13 @@ def prefetch_entries(
     )
     prefetch_name(dictionary, int64(far.name))
     prefetch(dictionary.name_starts, int64(far.name))
-    prefetch(bags.starts, int64(far.bag))
+    prefetch(bags.entries, int64(far.bag))
+    prefetch(bags.ends, int64(far.bag) >> 3)
     entry = int64(dictionary.name_starts[max(near.name, 0)])
     prefetch(dictionary.entries, entry)
     prefetch(dictionary.entry_counts, 4 * entry)
-    prefetch(bags.entries, int64(bags.starts[max(near.bag, 0)]))
     if following.bag != MISSING:
-        for entry in bags.entries[bags.starts[following.bag] : bags.starts[following.bag + 1]][:4]:
+        for entry in entries_in(bags, int64(following.bag))[:4]:
             prefetch(dictionary.entries, int64(entry))
             prefetch(dictionary.entry_counts, 4 * entry)
 
@@ -139,16 +141,12 @@ def offer_name(dictionary: Dictionary, offers: Offers, span: Record, name: int) 
     for entry in range(dictionary.name_starts[name], dictionary.name_starts[name + 1]):
         offer_entry(dictionary, offers, span, entry, int64(EXACT))
         listed, together = dictionary.entries[entry], entry_count(dictionary, entry, BUNDLED)
-        if is_outranked(dictionary, offers, entry):
+        if not together or listed.type != span.type or is_outranked(dictionary, offers, entry):
             continue
-        if (
-            together
-            and listed.type == span.type
-            and may_be_of(offers, span, listed.taxon)
-            and (not documents or listed.taxon == taxon)
-        ):
+        own_taxon = entry_taxon(dictionary, entry)
+        if may_be_of(offers, span, own_taxon) and (not documents or own_taxon == taxon):
             add_to_bundle(offers, bundle, int64(listed.concept))
-            documents, taxon = max(documents, together), int64(listed.taxon)
+            documents, taxon = max(documents, together), own_taxon
     candidate = offer_bundle(offers, bundle, taxon, int64(BUNDLE))
     if candidate != MISSING:
         offers.candidates[candidate].documents = documents
@@ -185,9 +183,9 @@ def offer_swaps(
 def offer_hits(dictionary: Dictionary, bags: Bags, offers: Offers, span: Record, hits: np.ndarray) -> None:
     first_retrieved = offers.counts[CANDIDATES]
     for hit in hits:
-        prefetch(bags.entries, int64(bags.starts[hit.bag]))
+        prefetch(bags.entries, int64(hit.bag))
     for hit in hits:
-        prefetch(dictionary.entries, int64(bags.entries[bags.starts[hit.bag]]))
+        prefetch(dictionary.entries, int64(bags.entries[hit.bag]))
     for hit in hits:
         if hit.says_more and offers.links_say_no_more and dictionary.types[span.type].is_plain:
             continue

@@ -12,7 +12,9 @@ from jlink_fast.lexicon.dictionary import (
     ALONE,
     Bags,
     Dictionary,
+    entries_in,
     entry_count,
+    entry_taxon,
     find_bag,
     is_entry_of,
     is_synonym,
@@ -162,9 +164,9 @@ def _concept_of(dictionary: Dictionary, bags: Bags, key: Key, entity_type: int, 
     """Of a bag's concepts, the one that the corpus links it to most, or else the first."""
     bag, concept, most = find_bag(bags, key), MISSING, -2
     if bag != MISSING:
-        for position in range(bags.starts[bag], bags.starts[bag + 1]):
-            entry = int64(bags.entries[position])
-            is_eligible = dictionary.entries[entry].taxon == taxon and is_entry_of(
+        for listed in entries_in(bags, bag):
+            entry = int64(listed)
+            is_eligible = entry_taxon(dictionary, entry) == taxon and is_entry_of(
                 dictionary, entry, entity_type
             )
             documents = entry_count(dictionary, entry, ALONE) if is_synonym(dictionary, entry) else -1

@@ -24,7 +24,9 @@ from jlink_fast.lexicon.dictionary import (
     PREFERRED,
     Bags,
     Dictionary,
+    entries_in,
     entry_count,
+    entry_taxon,
     is_entry_of,
     is_synonym,
 )
@@ -158,7 +160,9 @@ def offer_entry(dictionary: Dictionary, offers: Offers, span: Record, entry: int
     if way <= PREFIXED and not is_synonym(dictionary, entry):
         way = int64(ANECDOTE)
     listed, documents = dictionary.entries[entry], entry_count(dictionary, entry, ALONE)
-    number = offer_concept(offers, span, int64(listed.concept), int64(listed.taxon), way, documents)
+    number = offer_concept(
+        offers, span, int64(listed.concept), entry_taxon(dictionary, entry), way, documents
+    )
     if number != MISSING:
         offers.candidates[number].status, offers.candidates[number].grade = listed.status, listed.grade
         if listed.forms and way <= PREFIXED:
@@ -175,10 +179,8 @@ def offer_bag(dictionary: Dictionary, bags: Bags, offers: Offers, span: Record, 
     """Returns the first of the candidates that it adds."""
     before = offers.counts[CANDIDATES]
     if bag != MISSING:
-        for position in range(
-            bags.starts[bag], min(bags.starts[bag + 1], bags.starts[bag] + 4 * MAX_OPTIONS)
-        ):
-            offer_entry(dictionary, offers, span, int64(bags.entries[position]), way)
+        for entry in entries_in(bags, bag)[: 4 * MAX_OPTIONS]:
+            offer_entry(dictionary, offers, span, int64(entry), way)
         for number in range(before, offers.counts[CANDIDATES]):
             offers.candidates[number].bag = bag
     return before

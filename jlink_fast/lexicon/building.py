@@ -59,7 +59,7 @@ def build_index(
 ) -> Index:
     index, tallies = build_empty_index(vocabularies, kinds, counts, rules, additions=additions)
     counted.add_counts(index, tallies, list(vocabularies), counts)
-    return index
+    return counted.with_shared_rows(index)
 
 
 def build_empty_index(
@@ -93,7 +93,9 @@ def build_empty_index(
     )
     bag_has_type = np.zeros((len(bag_keys), len(types)), np.bool_)
     # Only the usual species' names are retrieved. They serve the other species through orthologues.
-    is_usual = are_usual(dictionary.entries["taxon"], rules)[entry_rows[linked]]
+    is_usual = are_usual(dictionary.concepts["taxon"][dictionary.entries["concept"]], rules)[
+        entry_rows[linked]
+    ]
     bag_has_type[bag_of_row[is_usual], dictionary.entries["type"][entry_rows[linked[is_usual]]]] = True
     bag_is_listed, own = np.zeros_like(bag_has_type), dictionary.entries[entry_rows[linked]]
     bag_is_listed[bag_of_row[own["grade"] != CORPUS_ONLY], own["type"][own["grade"] != CORPUS_ONLY]] = True
@@ -109,6 +111,9 @@ def build_empty_index(
         len(bag_keys) + len(folded_keys),
     )
     every_key = np.concatenate([bag_keys, folded_keys])
+    bag_table, is_last = build_static_table(every_key, bag_starts[:-1]), np.zeros(len(bag_entries), np.bool_)
+    is_last[bag_starts[1:] - 1] = True
+    bag_ends = np.packbits(is_last, bitorder="little")
     is_generic = np.isin(lexicon.stem_keys, phrase_keys(pa.array(rules.words.generic, pa.string())))
     swaps = _mine_lexicon(rows, linked[rows.is_attested[linked]], lexicon, is_generic, dictionary, thresholds)
     uses = _count_uses(rows, lexicon.terms, dictionary.concepts["type"], (len(lexicon.stem_keys), len(types)))
@@ -117,14 +122,13 @@ def build_empty_index(
         dictionary=all_frozen(
             dictionary._replace(has_usage=bool(counted.is_kind(counts, counted.WORD_HELD).any()))
         ),
-        bags=all_frozen(
-            Bags(build_sieve(every_key), build_static_table(every_key), bag_starts, bag_entries, *swaps)
-        ),
+        bags=all_frozen(Bags(build_sieve(every_key), bag_table, bag_entries, bag_ends, *swaps)),
         terms=all_frozen(
             Terms(build_static_table(lexicon.stem_keys), uses, lexicon.rows, NO_COUNTS, NO_COUNTS)
         ),
         retrieval=all_frozen(
             build_retrieval(
+                bag_starts,
                 bag_terms,
                 bag_has_type,
                 bag_is_listed,
@@ -135,9 +139,8 @@ def build_empty_index(
                 thresholds.max_postings,
             )
         ),
-        concepts=concepts.select(["concept_id", "name", "taxon_id", "type", "alternative_ids"]).append_column(
-            "branch", concepts["branch"].dictionary_encode()
-        ),
+        concepts=concepts.select(["concept_id", "name", "taxon_id", "type", "alternative_ids"]),
+        branches=concepts["branch"].chunk(0).dictionary,
     )
     return counted.empty_tallies(index, len(dictionary.name_grades) if counts_all else counted_names)
 

@@ -34,12 +34,14 @@ def list_concepts(vocabularies: Vocabularies) -> pa.Table:
                 "location": vocabulary["location"],
                 "parent": _parents(vocabulary, 0),
                 "other_parent": _parents(vocabulary, 1),
-                "type": np.full(len(vocabulary), number, np.int32),
+                "type": np.full(len(vocabulary), number, np.int16),
             }
         )
         for number, vocabulary in enumerate(vocabularies.values())
     ]
-    return pa.concat_tables(parts).combine_chunks()
+    concepts = pa.concat_tables(parts).combine_chunks()
+    branches = concepts["branch"].combine_chunks().dictionary_encode()
+    return concepts.drop_columns("branch").append_column("branch", branches)
 
 
 def describe_concepts(concepts: pa.Table, name_counts: np.ndarray, is_gene: np.ndarray) -> np.ndarray:
@@ -51,10 +53,10 @@ def describe_concepts(concepts: pa.Table, name_counts: np.ndarray, is_gene: np.n
     return records(
         CONCEPT,
         key=phrase_keys(concepts["concept_id"]),
-        branch_key=phrase_keys(concepts["branch"]),
+        branch=concepts["branch"].chunk(0).indices.to_numpy(),
         type=types,
         id_rank=pc.rank(concepts["concept_id"]).to_numpy(),
-        names=name_counts,
+        names=np.minimum(name_counts, np.iinfo(np.int16).max),
         parent=parents[0],
         other_parent=parents[1],
         taxon=taxa,

@@ -10,9 +10,9 @@ from jlink_fast.lexicon import dictionary as layout
 from jlink_fast.lexicon.concepts import find_concepts
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.names import clean_names
-from jlink_fast.runtime.arrays import expand, records
+from jlink_fast.runtime.arrays import distinct_rows, expand, records
 from jlink_fast.runtime.hashing import MISSING, phrase_keys
-from jlink_fast.runtime.jit import frozen
+from jlink_fast.runtime.jit import all_frozen, frozen
 from jlink_fast.runtime.static_table import values_of
 from jlink_fast.text.language import Language
 
@@ -134,6 +134,7 @@ def empty_tallies(index: Index, counted_names: int) -> tuple[Index, np.ndarray]:
     parts = np.split(tallies, np.cumsum(sizes[:-1]))
     views = [frozen(part.reshape(shape)) for part, shape in zip(parts, shapes, strict=True)]
     dictionary = dictionary._replace(
+        name_rows=frozen(np.arange(counted_names + 1, dtype=np.int32)),
         name_counts=views[_NAMES],
         name_usage=views[_NAME_USAGE],
         entry_counts=views[_ENTRIES],
@@ -146,6 +147,20 @@ def empty_tallies(index: Index, counted_names: int) -> tuple[Index, np.ndarray]:
 def add_counts(index: Index, tallies: np.ndarray, types: Sequence[str], counts: pa.Table) -> None:
     positions = locate(index, facts_of(index, types, counts))
     np.add.at(tallies, positions[positions != MISSING], counts["documents"].to_numpy()[positions != MISSING])
+
+
+def with_shared_rows(index: Index) -> Index:
+    """Keeps each row of counts once, as most names and words have the same few. Training cannot use this."""
+    dictionary, terms = index.dictionary, index.terms
+    names, name_rows = distinct_rows(dictionary.name_counts, dictionary.name_usage)
+    words, word_rows = distinct_rows(terms.counts, terms.usage)
+    dictionary = dictionary._replace(
+        name_rows=name_rows,
+        name_counts=dictionary.name_counts[names],
+        name_usage=dictionary.name_usage[names],
+    )
+    terms = terms._replace(rows=word_rows[terms.rows], counts=terms.counts[words], usage=terms.usage[words])
+    return index._replace(dictionary=all_frozen(dictionary), terms=all_frozen(terms))
 
 
 def locate(index: Index, facts: np.ndarray) -> np.ndarray:

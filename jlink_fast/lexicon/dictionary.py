@@ -61,16 +61,16 @@ _IN_EVERY_DOCUMENT = constant_key("the")
 
 CONCEPT = record(
     key=np.uint64,
-    branch_key=np.uint64,
-    type=np.int32,
     id_rank=np.int32,  # in alphabetical order
-    names=np.int32,
     parent=np.int32,
     other_parent=np.int32,
     taxon=np.int32,  # ANY_TAXON unless it is a gene
+    branch=np.int32,  # among `Dictionary.branch_keys`
+    type=np.int16,
+    names=np.int16,
 )
 # `forms` has the `written_form` of each way in which a vocabulary writes the name.
-ENTRY = record(concept=np.int32, taxon=np.int32, forms=np.int32, type=np.int16, status=np.int8, grade=np.int8)
+ENTRY = record(concept=np.int32, forms=np.int32, type=np.int16, status=np.int8, grade=np.int8)
 TYPE = record(
     key=np.uint64,
     is_plain=np.bool_,
@@ -88,15 +88,17 @@ class Dictionary(NamedTuple):
     types: np.ndarray
     taxa: np.ndarray  # ANY_TAXON, then those of the genes
     concepts: np.ndarray
+    branch_keys: np.ndarray
     entries: np.ndarray
     sieve: np.ndarray  # of the names' keys, and `beside` those of the names' proper prefixes
     names: np.ndarray  # a table from key to name
     name_starts: np.ndarray  # each name's entries
     name_grades: np.ndarray  # [name, type]
     users_entries: np.ndarray  # those with the status USERS
-    # Names with counts are numbered first, so these have rows for them alone, and then one of zeros.
-    name_counts: np.ndarray  # [name, type, count]
-    name_usage: np.ndarray  # [name, count]
+    # Names with counts are numbered first. Each has its row of the next two here, and all others the last.
+    name_rows: np.ndarray
+    name_counts: np.ndarray  # [row, type, count]
+    name_usage: np.ndarray  # [row, count]
     entry_counts: np.ndarray  # [entry, count]
     concept_counts: np.ndarray
     min_documents_of_a_synonym: int
@@ -108,9 +110,9 @@ class Bags(NamedTuple):
     """Names by their stems in any order. The folded spellings of genes' names follow the bags."""
 
     sieve: np.ndarray
-    table: np.ndarray
-    starts: np.ndarray
+    table: np.ndarray  # from key to bag, which is known by the place of its first entry
     entries: np.ndarray
+    ends: np.ndarray  # a bit for each of those, which is set for a bag's last
     swap_starts: np.ndarray  # by term
     swaps: np.ndarray
 
@@ -153,6 +155,15 @@ def find_bag(bags: Bags, key: Key) -> int:
 
 
 @view_helper
+def entries_in(bags: Bags, bag: int) -> np.ndarray:
+    """Of a bag that is not MISSING."""
+    last = int64(bag)
+    while not bags.ends[last >> 3] >> (last & 7) & 1:
+        last += 1
+    return bags.entries[bag : last + 1]
+
+
+@view_helper
 def swaps_of(bags: Bags, term: int, entity_type: int) -> np.ndarray:
     first, end = bags.swap_starts[term], bags.swap_starts[term + 1]
     while first < end and bags.swaps[first].type != entity_type:
@@ -175,12 +186,27 @@ def continues(node: int) -> bool:
 @helper
 def name_row(dictionary: Dictionary, name: int) -> int:
     """A name's row of the counts. That of MISSING is all zeros."""
-    return int64(min(unsigned(name), unsigned(len(dictionary.name_counts) - 1)))
+    return int64(dictionary.name_rows[min(unsigned(name), unsigned(len(dictionary.name_rows) - 1))])
+
+
+def counts_of_names(dictionary: Dictionary, names: np.ndarray) -> np.ndarray:
+    """[name, type, count]"""
+    rows = dictionary.name_rows[np.minimum(names, len(dictionary.name_rows) - 1)]
+    counts: np.ndarray = dictionary.name_counts[rows]
+    return counts
 
 
 @helper
 def entry_count(dictionary: Dictionary, entry: int, count: int) -> int:
     return int64(dictionary.entry_counts[min(entry, len(dictionary.entry_counts) - 1), count])
+
+
+@helper
+def entry_taxon(dictionary: Dictionary, entry: int) -> int:
+    listed = dictionary.entries[entry]
+    return int64(
+        dictionary.concepts[listed.concept].taxon if dictionary.types[listed.type].is_gene else ANY_TAXON
+    )
 
 
 @helper
@@ -212,7 +238,7 @@ def has_other_sense(dictionary: Dictionary, name: int, entity_type: int) -> bool
 @helper
 def known_name(dictionary: Dictionary, node: int) -> int:
     """The node's name, if it is one of any type; else MISSING."""
-    if name_of(node) >= len(dictionary.name_counts) - 1:  # without counts, it can only be a listed one
+    if name_of(node) >= len(dictionary.name_rows) - 1:  # without counts, it can only be a listed one
         return name_of(node)
     for entity_type in range(0 if name_of(node) == MISSING else len(dictionary.types)):
         if is_known_as(dictionary, name_of(node), entity_type) or has_other_sense(
@@ -249,7 +275,7 @@ def is_entry_of(dictionary: Dictionary, entry: int, entity_type: int) -> bool:
 @helper
 def bag_has_synonym(dictionary: Dictionary, bags: Bags, bag: int, entity_type: int) -> bool:
     if bag != MISSING:
-        for entry in bags.entries[bags.starts[bag] : bags.starts[bag + 1]]:
+        for entry in entries_in(bags, bag):
             if dictionary.entries[entry].type == entity_type and is_synonym(dictionary, int64(entry)):
                 return True
     return False
@@ -283,8 +309,8 @@ def is_settled(dictionary: Dictionary, name: int, entity_type: int) -> bool:
 @helper
 def bag_has_type(dictionary: Dictionary, bags: Bags, bag: int, entity_type: int) -> bool:
     if bag != MISSING:
-        for position in range(bags.starts[bag], bags.starts[bag + 1]):
-            if is_entry_of(dictionary, bags.entries[position], entity_type):
+        for entry in entries_in(bags, bag):
+            if is_entry_of(dictionary, int64(entry), entity_type):
                 return True
     return False
 

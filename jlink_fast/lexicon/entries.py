@@ -19,7 +19,7 @@ from jlink_fast.lexicon.dictionary import ANY_TAXON, CORPUS_ONLY, Dictionary
 from jlink_fast.lexicon.names import CleanNames, clean_names
 from jlink_fast.rules import SPECIES, Rules, Thresholds
 from jlink_fast.runtime.arrays import group_starts, inverse_order, records, sorted_distinct
-from jlink_fast.runtime.hashing import MISSING, beside, build_sieve
+from jlink_fast.runtime.hashing import MISSING, beside, build_sieve, phrase_keys
 from jlink_fast.runtime.jit import in_numpy
 from jlink_fast.runtime.static_table import build_static_table, values_of
 from jlink_fast.text.language import Language
@@ -105,13 +105,12 @@ def build_dictionary(
         layout.ENTRY,
         concept=linked_concepts,
         type=concepts["type"][linked_concepts],
-        taxon=concepts["taxon"][linked_concepts],
         status=layout.STATUS_ORDER[ranks],
         grade=grades,
         forms=forms,
     )
     name_grades = np.zeros((len(name_keys), len(types)), np.int8)
-    is_usual = are_usual(entries["taxon"], rules)
+    is_usual = are_usual(concepts["taxon"][linked_concepts], rules)
     np.maximum.at(name_grades, (names, entries["type"]), grades * is_usual)
     unusual = ~is_usual & (grades != CORPUS_ONLY) & (name_grades[names, entries["type"]] == CORPUS_ONLY)
     name_grades[names[unusual], entries["type"][unusual]] = layout.UNUSUAL
@@ -124,12 +123,14 @@ def build_dictionary(
         types=types,
         taxa=np.union1d(concepts["taxon"], ANY_TAXON).astype(np.int32),
         concepts=concepts,
+        branch_keys=phrase_keys(concept_table["branch"].chunk(0).dictionary),
         entries=entries[order],
         sieve=build_sieve(np.concatenate([name_keys, prefixes])),
         names=table,
         name_starts=group_starts(names, len(name_keys)),
         name_grades=name_grades,
         users_entries=np.flatnonzero(entries["status"][order] == layout.USERS),
+        name_rows=NO_COUNTS,
         name_counts=NO_COUNTS,
         name_usage=NO_COUNTS,
         entry_counts=NO_COUNTS,

@@ -15,4 +15,5 @@ class Index(NamedTuple):
     bags: Bags
     terms: Terms
     retrieval: Retrieval
-    concepts: pa.Table  # concept_id, name, taxon_id, branch, type, alternative_ids
+    concepts: pa.Table  # concept_id, name, taxon_id, type, alternative_ids
+    branches: pa.Array  # their names, by number

@@ -17,6 +17,7 @@ from jlink_fast.runtime.strings import string_buffers
 
 
 def build_retrieval(
+    bag_numbers: np.ndarray,
     bag_terms: pa.ListArray,
     bag_has_type: np.ndarray,
     bag_is_listed: np.ndarray,
@@ -46,7 +47,9 @@ def build_retrieval(
     # The lightest bags are kept, which are the likeliest to be similar.
     order = order[rank_in_group(lists[order]) < max_postings]
     lists, postings = lists[order], postings[order]
-    bags, places = _lay_out_bags(starts, terms, bag_weights, np.flatnonzero(np.bincount(postings)))
+    bags, places = _lay_out_bags(
+        starts, terms, bag_weights, bag_numbers, np.flatnonzero(np.bincount(postings))
+    )
     stem_bytes, stem_starts = string_buffers(stems)
     alphabetical, type_sizes = _alphabetical(stems, frequencies > 0), (frequencies > 0).sum(axis=0)
     list_numbers = np.cumsum(frequencies > 0) - 1  # by term * types + type
@@ -74,13 +77,13 @@ def build_retrieval(
 
 
 def _lay_out_bags(
-    starts: np.ndarray, terms: np.ndarray, weights: np.ndarray, kept: np.ndarray
+    starts: np.ndarray, terms: np.ndarray, weights: np.ndarray, numbers: np.ndarray, kept: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """`Retrieval.bags` of the `kept` bags, and each bag's place there."""
     sizes, places = np.diff(starts)[kept] + 2, np.zeros(len(weights), np.int64)
     places[kept] = np.cumsum(sizes) - sizes
     bags, (owners, positions) = np.empty(sizes.sum(), np.int32), expand(starts, kept)
-    bags[places[kept]], bags[places[kept] + sizes - 1] = weights[kept], ~kept
+    bags[places[kept]], bags[places[kept] + sizes - 1] = weights[kept], ~numbers[kept]
     bags[np.arange(len(owners)) + 2 * owners + 1] = terms[positions]
     return bags, places
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jlink_fast.lexicon.dictionary import ANNOTATED, CORPUS_ONLY, SEEN
+from jlink_fast.lexicon.dictionary import ANNOTATED, CORPUS_ONLY, SEEN, counts_of_names
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.matches import look_up
 from jlink_fast.lexicon.retrieve import UNKNOWN_WEIGHT
@@ -22,9 +22,7 @@ def list_parts(readings: Readings, text: Text, words: Words, index: Index, types
     dictionary = index.dictionary
     matches = look_up(text, dictionary).matches
     matches = matches[matches["name"] != MISSING]
-    counts = dictionary.name_counts[
-        np.minimum(matches["name"], len(dictionary.name_counts) - 1), :, ANNOTATED
-    ]
+    counts = counts_of_names(dictionary, matches["name"])[:, :, ANNOTATED]
     is_known = (dictionary.name_grades[matches["name"]] != CORPUS_ONLY) | (counts > 0)
     matches = matches[is_known[:, types].any(axis=1)]
     firsts, ends = (

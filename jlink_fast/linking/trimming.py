@@ -36,7 +36,9 @@ _SALTS = (
 
 def without_capitals(names: pa.Array) -> pa.Array:
     """In a phrase that is all in capitals, short words would be read as acronyms: "ACIDS AND SALTS"."""
-    is_shouted = pc.and_(pc.utf8_is_upper(names), pc.match_substring_regex(names, r"\pL{4}.* | .*\pL{4}"))
+    # Any character outside ASCII counts as a letter, since `\pL` takes milliseconds to compile at each call.
+    has_long_word = pc.match_substring_regex(names, r"[^\x00-@[-`{-~]{4}")
+    is_shouted = pc.and_(pc.utf8_is_upper(names), pc.and_(has_long_word, pc.match_substring(names, " ")))
     return pc.if_else(is_shouted, pc.utf8_lower(names), names)
 
 

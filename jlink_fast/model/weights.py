@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from jlink_fast.lattice.propose import ROLE_NAMES, in_fixed_point
 from jlink_fast.model.mentions import EVIDENCE_NAMES
-from jlink_fast.runtime.arrays import rank_in_group
+from jlink_fast.runtime.arrays import distinct_rows, rank_in_group
 from jlink_fast.runtime.hashing import build_sieve, phrase_keys
 from jlink_fast.runtime.jit import frozen
 from jlink_fast.runtime.static_table import build_static_table
@@ -77,7 +77,8 @@ def _compile_proposer(table: pa.Table, types: Sequence[str]) -> Weights:
     rows = np.zeros((len(keys), values.shape[1], len(types)), np.int16)
     rows[ids, :, _type_numbers(table, types)] = in_fixed_point(values)
     flat = rows.reshape(len(keys), len(types) * values.shape[1])
-    return Weights(frozen(build_sieve(keys)), build_static_table(keys), frozen(flat))
+    firsts, numbers = distinct_rows(flat)
+    return Weights(frozen(build_sieve(keys)), build_static_table(keys, numbers), frozen(flat[firsts]))
 
 
 def _values(table: pa.Table) -> np.ndarray:

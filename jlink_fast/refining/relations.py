@@ -18,7 +18,7 @@ class RelationFinder:
     """A row needs the minimum score, both of its types, and one of the wanted concepts."""
 
     def __init__(self, model: Model, part: Part, wanted: Filter) -> None:
-        hierarchy = Hierarchy(part.engine.index.dictionary.concepts)
+        hierarchy = Hierarchy(part.engine.index.dictionary)
         self._relater, self._wanted = Relater(read_learned(model), read_cues(model), hierarchy), wanted
 
     def __call__(self, batch: Batch, explains: bool = False) -> pa.Table:

@@ -2,18 +2,18 @@
 
 import numpy as np
 
+from jlink_fast.lexicon.dictionary import Dictionary
 from jlink_fast.runtime.hashing import MISSING, build_table, find_all, pair_keys
 
 _MAX_LEVELS = 5
 
 
 class Hierarchy:
-    """`known` is the dictionary's array of concepts."""
-
-    def __init__(self, known: np.ndarray) -> None:
+    def __init__(self, dictionary: Dictionary) -> None:
+        known = dictionary.concepts
         self._rows = build_table(known["key"])
         # One more row stands for a concept that the vocabulary lacks, such as a variant.
-        self._branches = np.append(known["branch_key"], np.uint64(0))
+        self._branches = np.append(dictionary.branch_keys[known["branch"]], np.uint64(0))
         self._parents = np.append(
             np.column_stack([known["parent"], known["other_parent"]]), [[MISSING] * 2], 0
         )

@@ -47,6 +47,17 @@ def distinct_pairs(groups: np.ndarray, members: np.ndarray) -> tuple[np.ndarray,
     return pairs >> 32, (pairs & 0xFFFFFFFF).astype(np.int32)
 
 
+def distinct_rows(*arrays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of the arrays' rows side by side: the first of each distinct one, and each row's number among those.
+
+    A row of zeros gets the number 0.
+    """
+    joined = np.hstack([array.reshape(len(array), np.prod(array.shape[1:])) for array in arrays])
+    rows = joined.view(f"V{joined.itemsize * joined.shape[1]}").ravel()
+    _, firsts, numbers = np.unique(rows, return_index=True, return_inverse=True)
+    return firsts, numbers.astype(np.int32)
+
+
 def sorted_distinct(values: np.ndarray) -> np.ndarray:
     """Several times faster than `np.unique`, which hashes."""
     values = np.sort(values)

@@ -12,7 +12,7 @@ from jlink_fast.runtime.jit import Key, frozen, helper, int64, kernel
 
 _HALF = np.uint64(32)
 _LOWER_HALF = np.uint64(0xFFFFFFFF)
-_MAX_LOAD = 0.8
+_MAX_LOAD = 0.85
 
 EMPTY_STATIC_TABLE = frozen(np.zeros(1, np.uint64))
 
@@ -46,10 +46,11 @@ def prefetch_value(table: np.ndarray, key: Key) -> None:
     prefetch(table, _home(table, key))
 
 
-def build_static_table(keys: np.ndarray) -> np.ndarray:
-    """From each of the distinct keys to its position. Earlier keys are found in fewer steps."""
+def build_static_table(keys: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+    """From each of the distinct keys to its value, or else its position. Earlier keys are found sooner."""
+    values = np.arange(len(keys), dtype=np.int32) if values is None else np.array(values, np.int32)
     table = np.zeros(int(len(keys) / _MAX_LOAD) + 1, np.uint64)
-    _store_all(table, np.array(keys, np.uint64))
+    _store_all(table, np.array(keys, np.uint64), values)
     return frozen(table)
 
 
@@ -60,11 +61,11 @@ def values_of(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _store_all(table: np.ndarray, keys: np.ndarray) -> None:
-    """Stores each key with its position."""
+def _store_all(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
+    """Stores each key with its value."""
     for position, key in enumerate(keys):
         prefetch_value(table, keys[min(position + 16, len(keys) - 1)])
-        table[_slot_of(table, key)] = np.uint64(position + 1) << _HALF | key & _LOWER_HALF
+        table[_slot_of(table, key)] = np.uint64(values[position] + 1) << _HALF | key & _LOWER_HALF
 
 
 @kernel

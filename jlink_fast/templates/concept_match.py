@@ -54,9 +54,10 @@ def describe_candidate(sink: Sink, owner: int, scene: Scene, span: Record, candi
             emit(sink, owner, SPLIT_PARTS, min(candidate.split_shortfall, 4), candidate.shared_words)
         return
     concept, last = scene.dictionary.concepts[candidate.concept], int64(span.last)
+    branch_key = scene.dictionary.branch_keys[concept.branch]
     emit(sink, owner, VOTES, candidate.way, magnitude(int64(candidate.votes)), candidate.is_inherited)
     emit(sink, owner, SYNONYMS, candidate.way, magnitude(int64(concept.names)))
-    emit(sink, owner, BRANCH, concept.branch_key)
+    emit(sink, owner, BRANCH, branch_key)
     emit(sink, owner, SIZE, candidate.way, min(span.words, 3), min(span.letters, 6))
     if candidate.rivals and not candidate.taxon:
         parents, children = _count_kin(scene, candidate)
@@ -72,7 +73,7 @@ def describe_candidate(sink: Sink, owner: int, scene: Scene, span: Record, candi
         emit(sink, owner, NAMESAKE_OF, candidate.origin_way)
     if candidate.way >= SWAPPED:
         emit(sink, owner, UNPAIRED, candidate.way, candidate.dropped_kind, candidate.added_kind)
-        emit(sink, owner, HEAD_OF_BRANCH, quote_tokens(sink, scene.text, last, last), concept.branch_key)
+        emit(sink, owner, HEAD_OF_BRANCH, quote_tokens(sink, scene.text, last, last), branch_key)
     for level in range(12, int(20 * candidate.ratio) + 1, 2):
         emit(sink, owner, RATIO, level)
 

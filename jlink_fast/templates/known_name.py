@@ -194,7 +194,7 @@ def _branch_of(dictionary: Dictionary, name: int, entity_type: int) -> Key:
     entry = dictionary.name_starts[name]
     while dictionary.entries[entry].type != entity_type:
         entry += 1
-    return dictionary.concepts[dictionary.entries[entry].concept].branch_key
+    return dictionary.branch_keys[dictionary.concepts[dictionary.entries[entry].concept].branch]
 
 
 @subroutine

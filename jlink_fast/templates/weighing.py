@@ -16,8 +16,8 @@ from jlink_fast.runtime.vectors import LANES, load_vector, plus, store_vector
 @by_reference
 class Weights(NamedTuple):
     sieve: np.ndarray
-    table: np.ndarray  # feature key -> id
-    rows: np.ndarray  # [id, role * types + type], in fixed point
+    table: np.ndarray  # feature key -> row, which features with equal weights share
+    rows: np.ndarray  # [row, role * types + type], in fixed point
 
 
 def sum_weights(features: np.ndarray, weights: Weights, owners: int) -> np.ndarray:
@@ -40,9 +40,9 @@ def add_weights(features: np.ndarray, weights: Weights, rows: np.ndarray) -> Non
     found = 0
     for position in range(count):
         prefetch_value(weights.table, features[min(position + LOOKAHEAD, count - 1)].key)
-        feature_id, owner = value_of(weights.table, features[position].key), features[position].owner
-        features[found].key, features[found].owner = feature_id, owner
-        found += feature_id != MISSING
+        row, owner = value_of(weights.table, features[position].key), features[position].owner
+        features[found].key, features[found].owner = row, owner
+        found += row != MISSING
     for position in range(found):
         ahead = features[min(position + LOOKAHEAD, found - 1)]
         prefetch_row(weights.rows, int64(ahead.key))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jlink_fast.lexicon.counts import find_names
-from jlink_fast.lexicon.dictionary import ANNOTATED, SEEN
+from jlink_fast.lexicon.dictionary import ANNOTATED, SEEN, counts_of_names
 from jlink_fast.lexicon.index import Index
 from jlink_fast.model.grounding import Grounds
 from jlink_fast.training.gold import GoldDocument, GoldMention
@@ -149,6 +149,7 @@ def _is_well_attested(use: _Use, index: Index) -> bool:
 
 def _documents_with(lesson: Lesson, index: Index) -> tuple[int, int]:
     """How many of the model's training documents hold the name, and how many annotate it as the type."""
-    name, counts = find_names(index, np.array([lesson.key], np.uint64))[0], index.dictionary.name_counts
-    own = counts[min(name, len(counts) - 1), lesson.type]
+    own = counts_of_names(index.dictionary, find_names(index, np.array([lesson.key], np.uint64)))[
+        0, lesson.type
+    ]
     return int(own[SEEN]), int(own[ANNOTATED])

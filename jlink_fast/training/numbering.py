@@ -101,5 +101,5 @@ def _index_texts(index: Index, types: Sequence[str]) -> list[pa.Array]:
     """The texts that templates take from the index, and not from a document."""
     retrieval = index.retrieval
     stems = slice_strings(retrieval.stems, retrieval.stem_starts[:-1], retrieval.stem_starts[1:])
-    columns = (index.concepts[name].combine_chunks() for name in ("concept_id", "branch"))
+    columns = index.concepts["concept_id"].combine_chunks(), index.branches
     return [stems, *(each.cast(pa.large_string()) for each in (pa.array(types), *columns))]

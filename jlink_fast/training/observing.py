@@ -6,7 +6,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from jlink_fast.lexicon import counts as counted
-from jlink_fast.lexicon.dictionary import ANNOTATED, ANY_TAXON, CORPUS_ONLY, DEFINED_AS, FAMILY, look_up_words
+from jlink_fast.lexicon.dictionary import (
+    ANNOTATED,
+    ANY_TAXON,
+    CORPUS_ONLY,
+    DEFINED_AS,
+    FAMILY,
+    counts_of_names,
+    look_up_words,
+)
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.matches import look_up
 from jlink_fast.lexicon.readers.gene_ids import HUMAN
@@ -145,7 +153,7 @@ def known_matches(text: Text, index: Index) -> tuple[np.ndarray, np.ndarray]:
     look_up_words(text, 0, dictionary, index.terms)
     matches = look_up(text, dictionary).matches
     matches = matches[matches["name"] != MISSING]
-    counts = dictionary.name_counts[np.minimum(matches["name"], len(dictionary.name_counts) - 1)]
+    counts = counts_of_names(dictionary, matches["name"])
     is_known = dictionary.name_grades[matches["name"]] != CORPUS_ONLY
     rows, types = np.nonzero(is_known | counts[..., [ANNOTATED, DEFINED_AS, FAMILY]].any(axis=2))
     return matches[rows], types

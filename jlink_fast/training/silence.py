@@ -121,12 +121,10 @@ def _branches(index: Index, names: np.ndarray, types: np.ndarray) -> np.ndarray:
     dictionary = index.dictionary
     owners, entries = expand(dictionary.name_starts, names)
     listed = dictionary.entries[entries]
-    fits = (
-        (listed["type"] == types[owners]) & (listed["grade"] != CORPUS_ONLY) & (listed["taxon"] == ANY_TAXON)
-    )
+    fits = (listed["type"] == types[owners]) & (listed["grade"] != CORPUS_ONLY)
+    fits &= dictionary.concepts["taxon"][listed["concept"]] == ANY_TAXON
     keys = np.zeros(len(names), np.uint64)
-    keys[owners[fits][::-1]] = dictionary.concepts["branch_key"][listed["concept"][fits]][
-        ::-1
-    ]  # the first wins
+    branches = dictionary.concepts["branch"][listed["concept"][fits]]
+    keys[owners[fits][::-1]] = dictionary.branch_keys[branches][::-1]  # the first wins
     keys[keys == constant_key(NO_BRANCH)] = 0
     return np.where(keys == 0, 0, 1 + np.unique(keys + types.astype(np.uint64), return_inverse=True)[1])

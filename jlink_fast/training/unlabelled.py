@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.lattice.topic import CLINICAL, MOLECULAR, topics_of, weigh_topic_words
 from jlink_fast.lexicon import counts as counted
-from jlink_fast.lexicon.dictionary import ALONE, ANNOTATED, ANY_TAXON, CORPUS_ONLY, SEEN
+from jlink_fast.lexicon.dictionary import ALONE, ANNOTATED, ANY_TAXON, CORPUS_ONLY, SEEN, counts_of_names
 from jlink_fast.lexicon.index import Index
 from jlink_fast.lexicon.matches import look_up
 from jlink_fast.lexicon.names import clean_names
@@ -104,9 +104,7 @@ def find_diseaseless(unlabelled: Unlabelled, index: Index, types: Sequence[str])
     for first, text in batches_of_data(_as_bytes(each.text for each in documents), index.language):
         matches, kinds = known_matches(text, index)
         weigh_topic_words(text, 0, index.terms)
-        counts = index.dictionary.name_counts[
-            np.minimum(matches["name"], len(index.dictionary.name_counts) - 1), kinds
-        ]
+        counts = counts_of_names(index.dictionary, matches["name"])[np.arange(len(kinds)), kinds]
         is_tempting = (kinds == diseases) & (2 * counts[:, ANNOTATED] > counts[:, SEEN])
         has_name = (
             np.bincount(documents_at(text, matches["first"][is_tempting]), minlength=len(text.starts) - 1) > 0
@@ -134,7 +132,7 @@ def _names_diseases(
 ) -> np.ndarray:
     """By document: whether it has a name that can only be a disease. An English word must be a common one."""
     dictionary, first_words = index.dictionary, text.words[text.tokens["word"][matches["first"]]]
-    counts = dictionary.name_counts[np.minimum(matches["name"], len(dictionary.name_counts) - 1), kinds]
+    counts = counts_of_names(dictionary, matches["name"])[np.arange(len(kinds)), kinds]
     is_listed = dictionary.name_grades[matches["name"], kinds] != CORPUS_ONLY
     is_sure = (kinds == diseases) & is_listed & (counts[:, ANNOTATED] >= _MIN_GENE_SHARE * counts[:, SEEN])
     is_sure &= first_words["letters"] > np.where(first_words["all_capitals"], _MAX_AMBIGUOUS_LETTERS, 2)
@@ -191,9 +189,8 @@ def _read_definitions(ledger: Ledger, text: Text, numbers: np.ndarray, index: In
     listed = dictionary.entries[entries]
     documents = dictionary.entry_counts[np.minimum(entries, len(dictionary.entry_counts) - 1), ALONE]
     is_listed = listed["grade"] != CORPUS_ONLY
-    order = np.lexsort(
-        (-documents, ~np.isin(listed["taxon"], (ANY_TAXON, HUMAN)), ~is_listed, listed["type"], owners)
-    )
+    is_not_human = ~np.isin(dictionary.concepts["taxon"][listed["concept"]], (ANY_TAXON, HUMAN))
+    order = np.lexsort((-documents, is_not_human, ~is_listed, listed["type"], owners))
     order = order[(is_listed | (documents >= dictionary.min_documents_of_a_synonym))[order]]
     order = order[is_new(owners[order], listed["type"][order])]
     meanings = short_forms[named[owners[order]]]
@@ -207,7 +204,7 @@ def _names_genes(
     text: Text, index: Index, matches: np.ndarray, kinds: np.ndarray, meanings: np.ndarray
 ) -> np.ndarray:
     dictionary, documents = index.dictionary, len(text.starts) - 1
-    counts = dictionary.name_counts[np.minimum(matches["name"], len(dictionary.name_counts) - 1), kinds]
+    counts = counts_of_names(dictionary, matches["name"])[np.arange(len(kinds)), kinds]
     is_sure = dictionary.types["is_gene"][kinds] & (counts[:, ANNOTATED] >= _MIN_GENE_DOCUMENTS)
     is_sure &= (counts[:, ANNOTATED] >= _MIN_GENE_SHARE * counts[:, SEEN]) & (
         matches["definition"] == MISSING

@@ -30,13 +30,16 @@ def build_genes(index: Index, vocabularies: Vocabularies, knowledge: pa.Table, r
     types, taxa = index.dictionary.concepts["type"], index.dictionary.concepts["taxon"]
     telling = _telling_words(index, vocabularies, rules.thresholds.max_genes_of_a_telling_word)
     background = build_knowledge(
-        table.append_column("location", locations), knowledge, index.language, *telling
+        table.append_column("location", locations),
+        knowledge,
+        index.language,
+        *telling,
+        np.flatnonzero(taxa != ANY_TAXON),
     )
     namesakes, humans = find_orthologues(table, taxa, knowledge)
     facts = np.zeros(len(taxa), np.int32)
-    np.maximum.at(
-        facts, humans, np.diff(background.clue_starts)[GO::CLUE_KINDS] + np.diff(background.partner_starts)
-    )
+    known = np.diff(background.clue_starts)[GO::CLUE_KINDS] + np.diff(background.partner_starts)
+    np.maximum.at(facts, humans[background.first_gene :][: len(known) - 1], known[:-1].clip(max=255))
     rings, places = _list_rings(namesakes, humans, taxa)
     concepts = records(GENE_RECORD, taxon=taxa, ring_place=places, human=humans, facts=facts[humans])
     concepts["is_family"] = pc.starts_with(table["concept_id"], FAMILY_PREFIX)
@@ -48,7 +51,7 @@ def build_genes(index: Index, vocabularies: Vocabularies, knowledge: pa.Table, r
     )
     concepts["fame"] = np.ceil(np.log2(counts.fill_null(0).to_numpy() + 1))[humans]
     describe_species(index, words, concepts)
-    is_virus = np.asarray(pc.equal(table["branch"], _VIRUSES))
+    is_virus = np.asarray(pc.equal(index.branches, _VIRUSES))[index.dictionary.concepts["branch"]]
     gene_types, gene_taxa = distinct_pairs(types[taxa != ANY_TAXON], taxa[taxa != ANY_TAXON])
     return Genes(
         concepts=frozen(concepts),

@@ -9,7 +9,7 @@ from jlink_fast.lattice.survey import concept_key
 from jlink_fast.lexicon.dictionary import Dictionary
 from jlink_fast.runtime.hashing import MISSING, add_to_sieve, clear_part, find, find_or_add, may_hold, mix
 from jlink_fast.runtime.instructions import LOOKAHEAD, leading_zeros, prefetch
-from jlink_fast.runtime.jit import FULL, Record, helper, int64, kernel, record
+from jlink_fast.runtime.jit import FULL, Record, helper, int64, kernel, record, unsigned
 from jlink_fast.runtime.references import by_reference
 from jlink_fast.text.language import CHROMOSOME, INTERACTION
 from jlink_fast.text.tokenise import EDGE, Text, is_empty_gap, number_of, traits_at
@@ -30,6 +30,7 @@ HINTS = 1 << 13
 LOCATION = record(
     chromosome=np.int16, arm=np.int16, first_band=np.int16, last_band=np.int16, sentence=np.int32
 )
+GENE_LOCATION = record(chromosome=np.int8, arm=np.int8, first_band=np.int8, last_band=np.int8)
 # Kept at a concept's counter.
 FINDS = record(found=(np.int32, 4), is_counted=np.bool_, is_unambiguous=np.bool_)
 PAIR = record(counter=np.int32, partner=np.int32)
@@ -37,8 +38,11 @@ PAIR = record(counter=np.int32, partner=np.int32)
 
 @by_reference
 class Knowledge(NamedTuple):
-    locations: np.ndarray  # by concept
-    clue_starts: np.ndarray  # [concept * CLUE_KINDS + kind]
+    """The concepts from the first gene to the last have a row each. One more, empty row is any other's."""
+
+    first_gene: int
+    locations: np.ndarray  # by row
+    clue_starts: np.ndarray  # [row * CLUE_KINDS + kind]
     clues: np.ndarray
     hints: np.ndarray  # for each of those, the low bits of its rarest stem: a quick test that most fail
     stem_starts: np.ndarray  # by clue
@@ -55,6 +59,11 @@ class Workspace(NamedTuple):
     hinted: np.ndarray  # by hint: the last document with such a stem, counted from 1
     finds: np.ndarray
     locations: np.ndarray
+
+
+@helper
+def _row_of(knowledge: Knowledge, concept: int) -> int:
+    return int64(min(unsigned(concept - knowledge.first_gene), unsigned(len(knowledge.locations) - 1)))
 
 
 @kernel
@@ -89,7 +98,10 @@ def consult_knowledge(
                 gene_options[number].species = species_bits(lattice.taxa, spans[option.span], option.taxon)
             if option.taxon and option.counter != MISSING:
                 prefetch(concepts, int64(option.concept * (option.rivals > 0)))
-                prefetch(knowledge.clue_starts, int64(option.concept * CLUE_KINDS * (option.rivals > 0)))
+                prefetch(
+                    knowledge.clue_starts,
+                    _row_of(knowledge, option.concept) * CLUE_KINDS * (option.rivals > 0),
+                )
                 has_gene, is_ambiguous = True, is_ambiguous or option.rivals > 0
                 work.finds[option.counter].is_unambiguous |= (
                     is_likely(spans[option.span]) and option.rivals == 0
@@ -98,13 +110,11 @@ def consult_knowledge(
             continue
         for option in own:
             if option.taxon and option.rivals:
-                prefetch(knowledge.clue_starts, int64(concepts[option.concept].human * CLUE_KINDS))
-                prefetch(
-                    knowledge.hints, int64(knowledge.clue_starts[option.concept * CLUE_KINDS + NAME_WORD])
-                )
-                prefetch(
-                    knowledge.clues, int64(knowledge.clue_starts[option.concept * CLUE_KINDS + NAME_WORD])
-                )
+                human, row = concepts[option.concept].human, _row_of(knowledge, option.concept)
+                first_clue = int64(knowledge.clue_starts[row * CLUE_KINDS + NAME_WORD])
+                prefetch(knowledge.clue_starts, _row_of(knowledge, human) * CLUE_KINDS)
+                prefetch(knowledge.hints, first_clue)
+                prefetch(knowledge.clues, first_clue)
         # With a word for each token, the sieve errs about once in a thousand.
         tokens = text.starts[document + 1] - text.starts[document]
         stems = work.stems[: is_ambiguous << 64 - leading_zeros(tokens)]
@@ -122,7 +132,7 @@ def consult_knowledge(
             if location_count:
                 named = work.locations[:location_count]
                 _locate(
-                    knowledge.locations[option.concept],
+                    knowledge.locations[_row_of(knowledge, option.concept)],
                     named,
                     lattice.gene_spans[option.span].sentence,
                     gene_options[first + number],
@@ -218,7 +228,7 @@ def _count_clues(
     finds.is_counted = True
     for kind in range(CLUE_KINDS):
         # Only human genes have GO terms and tissues, which hold of their orthologues too.
-        listed = (human if kind != NAME_WORD else option.concept) * CLUE_KINDS + kind
+        listed = _row_of(knowledge, human if kind != NAME_WORD else option.concept) * CLUE_KINDS + kind
         for place in range(knowledge.clue_starts[listed], knowledge.clue_starts[listed + 1]):
             if work.hinted[knowledge.hints[place]] != document + 1:
                 continue
@@ -234,9 +244,8 @@ def _pair_partners(
     knowledge: Knowledge, counters: np.ndarray, option: Record, work: Workspace, pairs: np.ndarray, count: int
 ) -> int:
     work.finds[option.counter].found[PARTNER] = 0
-    for position in range(
-        knowledge.partner_starts[option.concept], knowledge.partner_starts[option.concept + 1]
-    ):
+    row = _row_of(knowledge, option.concept)
+    for position in range(knowledge.partner_starts[row], knowledge.partner_starts[row + 1]):
         partner = find(counters, concept_key(knowledge.partners[position]))
         if partner != MISSING:
             if count == len(pairs):

@@ -21,8 +21,11 @@ def build_knowledge(
     language: Language,
     word_concepts: np.ndarray,
     word_keys: np.ndarray,
+    genes: np.ndarray,
 ) -> Knowledge:
-    """The last two arguments pair each gene with the telling stems of its own names."""
+    """`word_concepts` and `word_keys` pair each gene with the telling stems of its own names."""
+    first, end = (int(genes[0]), int(genes[-1]) + 1) if len(genes) else (0, 0)
+    concepts, word_concepts = concepts[first:end], word_concepts - first
     owners = _concept_numbers(concepts, knowledge["concept_id"])
     kinds = pc.index_in(knowledge["kind"], pa.array(["go", "tissue"])).fill_null(MISSING).to_numpy()
     is_clue = (kinds != MISSING) & (owners != MISSING)
@@ -40,19 +43,20 @@ def build_knowledge(
     partners = _concept_numbers(concepts, knowledge["value"])
     is_pair = pc.equal(knowledge["kind"], "partner").to_numpy() & (owners != MISSING) & (partners != MISSING)
     one, other = owners[is_pair & (owners != partners)], partners[is_pair & (owners != partners)]
-    genes, partners = distinct_pairs(np.concatenate([one, other]), np.concatenate([other, one]))
+    paired, partners = distinct_pairs(np.concatenate([one, other]), np.concatenate([other, one]))
     single_ends = len(names.words) + 1 + np.arange(len(single_keys))
     stem_starts = np.concatenate([names.word_starts, single_ends]).astype(np.int32)
     stem_keys = np.concatenate([names.stem_keys[names.words], single_keys])
     return Knowledge(
+        first_gene=first,
         locations=_locations(concepts["location"]),
-        clue_starts=group_starts(lists, len(concepts) * CLUE_KINDS),
+        clue_starts=group_starts(lists, (len(concepts) + 1) * CLUE_KINDS),
         clues=clues,
         hints=_hints(stem_starts, stem_keys, clues),
         stem_starts=stem_starts,
         stem_keys=stem_keys,
-        partner_starts=group_starts(genes, len(concepts)),
-        partners=partners,
+        partner_starts=group_starts(paired, len(concepts) + 1),
+        partners=partners + np.int32(first),
     )
 
 
@@ -68,11 +72,15 @@ def _concept_numbers(concepts: pa.Table, ids: pa.ChunkedArray) -> np.ndarray:
 
 
 def _locations(spelled: pa.ChunkedArray) -> np.ndarray:
-    encoded = spelled.fill_null("").combine_chunks().dictionary_encode()
+    encoded = (
+        pa.chunked_array([*spelled.fill_null("").chunks, [""]], spelled.type)
+        .combine_chunks()
+        .dictionary_encode()
+    )
     rows = [_location(parts) for parts in pc.extract_regex(encoded.dictionary, _LOCATION).to_pylist()]
     columns = np.array(rows, np.int16).reshape(-1, 4)[encoded.indices.to_numpy()].T
     fields = dict(zip(("chromosome", "arm", "first_band", "last_band"), columns, strict=True))
-    return records(layout.LOCATION, **fields)
+    return records(layout.GENE_LOCATION, **fields)
 
 
 def _location(parts: dict[str, str] | None) -> tuple[int, int, int, int]:

@@ -46,7 +46,7 @@ def learn_relations(
     """
     start = read_learned(model) if has_relations(model) and not afresh else None
     classes, cues = _classes_of(read_settings(model)[1]), cue_table(model) if start else default_cues()
-    reader = Reader(classes, index_cues(cues), Hierarchy(start_engines(model)[0].index.dictionary.concepts))
+    reader = Reader(classes, index_cues(cues), Hierarchy(start_engines(model)[0].index.dictionary))
     examples = _examples(Annotator(model, model.info()["types"]), reader, corpora)
     if (examples.kinds == UNRELATED).all():
         return model
