@@ -80,6 +80,8 @@ class Thresholds(NamedTuple):
     min_long_form_probability: _Probability  # a long form this likely brings its short form into the lattice
     min_list_probability: _Probability  # of a span that is stretched over the rest of its list
     min_likeness: _Probability  # of two stems that retrieval pairs
+    # A retrieved name that is less similar gives a candidate only if the span merely adds modifiers to it.
+    min_rewording_similarity: _Probability
     max_postings: Annotated[int, Range(1, 10**4)]  # the names that retrieval reads for one stem
     max_parents: Annotated[int, Range(0, 32)]  # retrieved names whose parent is offered too
     min_documents_to_mine: _Count  # a rarer corpus mention teaches no swap

@@ -16,7 +16,7 @@ from jlink_fast.model.extension import VARIANT_GRAMMAR, Vocabulary
 from jlink_fast.model.store import DEFAULT_FOLDER, Model
 from jlink_fast.training.corpora import Corpus
 from jlink_fast.training.recipe import build_model
-from jlink_fast.training.settings import RULES, Settings
+from jlink_fast.training.settings import RULES, Pruning, Settings
 from jlink_fast.training.unlabelled import Unlabelled
 from recipes import vocabularies as sources
 from recipes.broad_text import BroadText, read_broad_text
@@ -73,6 +73,16 @@ _THRESHOLDS = RULES.thresholds._replace(
 )
 SETTINGS = Settings(
     rules=RULES._replace(thresholds=_THRESHOLDS, methods=RULES.methods._replace(links_say_no_more=True)),
+    pruning=Pruning(
+        min_probability=0.4,
+        name_discount=0.5,
+        min_span_score=-1.5,
+        min_list_probability=0.2,
+        min_similarity=0.55,
+        min_rewording_similarity=0.75,
+        min_retrieval_odds=-0.5,
+        contender_margin=1.0,
+    ),
     learner="mira",
     folds=3,
     proposer_epochs=8,

@@ -30,6 +30,7 @@ from recipes.more_names import (
 _MIN_LETTERS = 4
 _COLLECTIVE = re.compile(r"\b(family|complex)$")
 _LIST_OF_MEMBERS = re.compile(r"\d[a-z]* ?(/|,|and|\b )[ -]*[A-Za-z]* ?\d")  # "ERK1/2" names two genes
+_NAMES_MEMBERS = re.compile(r"[\d/,]|\b(and|or)\b")
 _IDLE_WORDS = frozenset(("protein", "proteins", "gene", "genes"))
 _MEMBER_CODE = re.compile(
     r"(?i),? (type |subunit |member )?(\d+[a-z]?|[a-z]\d*|alpha|beta|gamma|delta|epsilon)$"
@@ -207,6 +208,11 @@ def with_family_ids(corpora: Sequence[Corpus], genes: pa.Table) -> list[Corpus]:
             not mention.concept_ids or any(family in _above(own, parents) for own in mention.concept_ids)
         ):
             return mention._replace(concept_ids=(family,))
+        # BioRED links "cytokines" to those that its abstract happens to name.
+        if mention.type == "Gene" and len(mention.concept_ids) > 1 and not _NAMES_MEMBERS.search(name):
+            members = (concepts[own] for own in mention.concept_ids if own in concepts)
+            if keys[0] not in {_key(own) for each in members for own in (each.name, *each.synonyms)}:
+                return mention._replace(concept_ids=())
         return mention
 
     def relabelled(corpus: Corpus) -> Sequence[AnnotatedDocument]:

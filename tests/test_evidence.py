@@ -99,6 +99,13 @@ class TestUnlabelledText:
         texts = [f"The nurse gave {name} for pain." for name in ("luminal", "caffeine")]
         assert [text for text, _ in found(wide_annotator, texts)] == ["pain", "caffeine", "pain"]
 
+    def test_a_heading_is_not_refused_for_being_newer_than_the_abstracts(self):
+        texts = wide_world.unlabelled()
+        older = [UnlabelledDocument("They took phenobarbital.", ["MESH:D010146"])] * 25
+        model = wide_world.train_wide_world(texts=texts._replace(counted=[*texts.counted, *older]))
+        rows = found(Annotator(model), "The nurse gave phenobarbital for pain.")
+        assert rows[0] == ("phenobarbital", "MESH:D900007")
+
     def test_a_short_form_that_is_never_a_gene_is_refused_in_its_own_case(self, wide_annotator):
         assert found(wide_annotator, "Levels of eGFR rose.") == []
         assert found(wide_annotator, "Levels of Egfr rose in mice.")[0] == ("Egfr", gene_id("EGFR", MOUSE))

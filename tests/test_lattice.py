@@ -116,6 +116,8 @@ class TestCoordinations:
             ("lung and lung cancer", "Disease", []),
             ("SMAD6-9", "Gene", [{"SMAD6", "SMAD7"}]),
             ("SMAD5-2", "Gene", []),
+            ("SMAD-(1-3)", "Gene", []),
+            ("SMAD1,5", "Gene", [{"SMAD1", "SMAD5"}]),
         ],
     )
     def test_a_split_needs_two_known_concepts(self, world_annotator, name, entity_type, expected):

@@ -67,6 +67,9 @@ def test_a_family_takes_its_names_from_its_members_and_is_their_parent(genes):
         ("Zrk", 4, 4),
         ("p99", 1, 1),
         ("QUX", 5, 5),
+        ("stress genes", "1,5", -1),
+        ("p99", "1,5", "1,5"),
+        ("ZRK1 and 2", "1,2", "1,2"),
     ],
 )
 def test_a_corpus_links_a_familys_name_to_the_family(genes, name, given, wanted):

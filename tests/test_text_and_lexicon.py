@@ -13,7 +13,7 @@ from jlink_fast.lattice.spans import SPAN
 from jlink_fast.lexicon.matches import look_up
 from jlink_fast.lexicon.names import clean_names
 from jlink_fast.lexicon.retrieve import HIT, Hits, Reach, empty_scratch, retrieve, spell_bag
-from jlink_fast.runtime.arrays import records
+from jlink_fast.runtime.arrays import distinct_rows, records
 from jlink_fast.runtime.columns import number_column, numbers_of, string_column, strings_of, text_column
 from jlink_fast.runtime.hashing import KeyNumbers, build_table, find_all
 from jlink_fast.runtime.static_table import build_static_table, values_of
@@ -127,6 +127,7 @@ def test_long_forms_equal_the_twins():
         "We saw deep vein thrombosis [DVT] twice.",
         "We saw deep vein thrombosis(DVT) twice.",
         "We saw deep vein thrombosis (DVT; n = 4) twice.",
+        "We saw deep vein thrombosis (DVT, VT) twice.",
         "We saw deep vein thrombosis (hereafter DVT) twice.",
         "We saw deep vein thrombosis (also known as DVT) twice.",
         "We saw clots (deep vein thrombosis; DVT) twice.",
@@ -149,10 +150,24 @@ def test_each_way_of_defining_a_short_form(text):
         "DVT: the doctors gave treatment.",
         "We gave the drug to adults, DVT, and others.",
         "(DVT)",
+        "We measured three inflammatory markers (TNF, CRP).",
+        "We measured two proteins (ALB, CRP).",
+        "It binds syntaxin 1 and 4 (STX1, STX4).",
     ],
 )
 def test_what_defines_nothing(text):
     assert definitions([text]) == []
+
+
+def test_equal_rows_get_one_number_and_zeros_the_first():
+    rng = np.random.default_rng(0)
+    cubes, pairs = rng.integers(0, 2, (500, 2, 2), np.int32), rng.integers(-1, 2, (500, 2), np.int32)
+    cubes[7], pairs[7] = 0, 0
+    firsts, numbers = distinct_rows(cubes, pairs)
+    assert (cubes[firsts][numbers] == cubes).all()
+    assert (pairs[firsts][numbers] == pairs).all()
+    assert len(firsts) == len({(*cube.ravel(), *pair) for cube, pair in zip(cubes, pairs, strict=True)})
+    assert numbers[7] == 0
 
 
 def test_a_definition_does_not_reach_into_the_document_before():

@@ -3,11 +3,13 @@
 import pyarrow as pa
 import pytest
 import wide_world
+from engine_parts import candidates_of
 from world import found
 
 import jlink_fast
 from jlink_fast.annotator import Annotator
 from jlink_fast.lexicon.counts import COUNTS, OTHER_SENSE
+from jlink_fast.model.store import pack_model
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +33,18 @@ def test_a_user_s_name_stands_in_such_a_phrase(model, saved, tmp_path):
 @pytest.mark.parametrize("name", ["vein thrombosis", "fibrillation", "embolism"])
 def test_a_name_is_not_linked_to_one_that_has_a_further_word(model, name):
     assert Annotator(model).link(name)["concept_id"].to_pylist() == [None]
+
+
+@pytest.mark.parametrize(("name", "is_kept"), [("renal heart failure", True), ("heart failure pain", False)])
+def test_a_weak_match_must_be_the_name_that_the_text_modifies(model, name, is_kept):
+    def retrieved(least):
+        facts = model.info()
+        facts["thresholds"]["min_rewording_similarity"] = least
+        annotator = Annotator(pack_model(facts, {}, base=model))
+        return ("retrieved", {"Heart failure"}) in candidates_of(annotator, name, "Disease")
+
+    assert retrieved(0.0)
+    assert retrieved(1.0) == is_kept
 
 
 def test_a_listed_name_is_not_split_into_items(model, saved, tmp_path):

@@ -32,7 +32,7 @@ from jlink_fast.lexicon.dictionary import (
     prefetch_name,
     swaps_of,
 )
-from jlink_fast.lexicon.retrieve import NOTHING
+from jlink_fast.lexicon.retrieve import MODIFIER, NOTHING
 from jlink_fast.runtime.hashing import MISSING, ZERO, prefetch_key
 from jlink_fast.runtime.instructions import prefetch
 from jlink_fast.runtime.jit import Key, Record, helper, int64, subroutine
@@ -188,6 +188,9 @@ def offer_hits(dictionary: Dictionary, bags: Bags, offers: Offers, span: Record,
         prefetch(dictionary.entries, int64(bags.entries[hit.bag]))
     for hit in hits:
         if hit.says_more and offers.links_say_no_more and dictionary.types[span.type].is_plain:
+            continue
+        is_modified = hit.dropped_kind == MODIFIER and hit.added_kind == NOTHING
+        if hit.similarity < offers.thresholds.min_rewording_similarity and not is_modified:
             continue
         first = offer_bag(dictionary, bags, offers, span, int64(hit.bag), int64(RETRIEVED))
         for candidate in offers.candidates[first : offers.counts[CANDIDATES]]:

@@ -42,13 +42,17 @@ def is_compound(text: Text, span: Record) -> bool:
 def _parts_items(text: Text, token: int) -> bool:
     word = text.words[text.tokens[token].word]
     if word.mark == ord(",") and not word.has_space:  # "1,2-diol" is one name, "SMAD2,3" is not
-        return text.words[text.tokens[token + 2].word].mark != ord("-")
+        before, after = text.words[text.tokens[token - 1].word], text.words[text.tokens[token + 1].word]
+        joins_atoms = 0 < before.letters <= 2 and 0 < after.letters <= 2  # "Cu(In,Ga)Se2"
+        return not joins_atoms and text.words[text.tokens[token + 2].word].mark != ord("-")
     return word.cue == CONJUNCTION or word.mark == ord(",") or word.mark == ord("/")
 
 
 @helper
 def _is_range(text: Text, dash: int) -> bool:
     if text.words[text.tokens[dash].word].mark != ord("-"):
+        return False
+    if text.words[text.tokens[dash - 2].word].opened:  # "angiotensin-(1-7)" gives a peptide's residues
         return False
     low, high = number_of(text, dash - 1), number_of(text, dash + 1)
     return 0 <= low <= _MAX_RANGE_START and 0 < high - low < MAX_PARTS

@@ -12,6 +12,9 @@ from jlink_fast.lexicon.dictionary import (
     DEFINED_AS,
     INDEXED,
     MAX_SPAN_WORDS,
+    PREFERRED,
+    SEEN,
+    SYNONYM,
     Dictionary,
     has_other_sense,
     is_listed_in_case,
@@ -19,7 +22,7 @@ from jlink_fast.lexicon.dictionary import (
     name_row,
 )
 from jlink_fast.rules import Thresholds
-from jlink_fast.runtime.jit import Record, helper, int64
+from jlink_fast.runtime.jit import Record, helper, int64, subroutine
 from jlink_fast.text.keys import ONE_WORD, SEVERAL_WORDS, ending_misfit, written_form
 from jlink_fast.text.language import CELL_WORD
 from jlink_fast.text.tokenise import Text, is_empty_gap
@@ -58,13 +61,27 @@ def means_something_else(
     # "Luminal" is a brand of phenobarbital, but no abstract with the word is indexed under that drug.
     is_word = match.first == match.last and word.letters > _MAX_SYMBOL_LETTERS and not word.all_capitals
     if kind.is_plain and is_word and 0 < thresholds.min_indexed_to_veto <= usage[INDEXED]:
-        return counts[AMONG_HEADINGS] == 0
+        return counts[AMONG_HEADINGS] == 0 and not _is_established(dictionary, int64(match.name), entity_type)
     # "eGFR" is a filtration rate. It shares its key with the gene "Egfr", but not its letter case.
     if not 0 < thresholds.min_definitions_to_veto <= usage[DEFINED]:
         return False
     form = written_form(text, int64(match.first), int64(match.last))
     is_listed = is_listed_in_case(dictionary, int64(match.name), int64(entity_type), form)
     return not is_listed or (counts[ANNOTATED] == 0 and word.all_capitals)
+
+
+@subroutine
+def _is_established(dictionary: Dictionary, name: int, entity_type: int) -> bool:
+    """Whether it is a preferred or mostly annotated name, of a concept that is known by others too.
+
+    Its heading may be newer than the abstracts, as Mania is. Or they may have a narrower one.
+    """
+    counts = dictionary.name_counts[name_row(dictionary, name), entity_type]
+    least_grade = SYNONYM if 2 * counts[ANNOTATED] > counts[SEEN] else PREFERRED
+    for entry in dictionary.entries[dictionary.name_starts[name] : dictionary.name_starts[name + 1]]:
+        if entry.type == entity_type and entry.grade >= least_grade:
+            return bool(dictionary.concepts[entry.concept].names > 1)
+    return False
 
 
 @helper

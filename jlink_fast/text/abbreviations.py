@@ -101,12 +101,33 @@ def _short_form_follows(text: Text, sign: int, definition: Record) -> bool:
         return False
     definition.short_first, definition.short_last, definition.long_last = first, last, sign - 1
     definition.long_first, definition.aligned_last = _align(text, sign - 1, first, last)
+    if _starts_a_list(text, definition):
+        return False
     if gap.opened and gap.has_space and first == sign + 1 and is_opening(text.spellings[gap.stem_start - 1]):
         # Unaligned, a plain capitalised word is a maker or a place: "aspirin (Bayer, Germany)".
         short = text.words[text.tokens[first].word]
         is_plain = last == first and short.letters > 3 and short.shape_end - short.shape_start == 2
         return definition.long_first != MISSING or not is_plain
     return definition.long_first != MISSING and _is_spelled_out(text, definition, gap.opened > 0)
+
+
+@helper
+def _starts_a_list(text: Text, definition: Record) -> bool:
+    """In "inflammatory cytokines (TNF, IL-6)", the brackets hold examples, whose letters align by chance.
+
+    In "annexin A4 and A5 (ANXA4, ANXA5)", each stands for a part of the words before.
+    """
+    gap = text.words[text.tokens[definition.short_last + 1].word]
+    following = text.words[text.tokens[definition.short_last + 2].word]
+    if not (gap.mark == ord(",") and following.all_capitals and following.letters > 1):
+        return False
+    first, last = int64(definition.long_first), int64(definition.long_last)
+    if first == MISSING:
+        return True
+    for token in range(first, last):
+        if text.words[text.tokens[token].word].cue == CONJUNCTION:
+            return True
+    return not _has_initials(text, first, last, int64(definition.short_first))
 
 
 @subroutine

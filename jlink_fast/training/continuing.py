@@ -21,7 +21,7 @@ from jlink_fast.rules import GENE, VARIANT, Rules
 from jlink_fast.training.corpora import Corpus, check_held_out, count_types
 from jlink_fast.training.recipe import build_model, describe_corpus, with_scores
 from jlink_fast.training.relearning import learn_corrections
-from jlink_fast.training.settings import Settings
+from jlink_fast.training.settings import Pruning, Settings, with_limits
 from jlink_fast.training.trainer import Progress
 
 logger = logging.getLogger(__name__)
@@ -98,13 +98,9 @@ def train_on(
 
 
 def _widened(own: Rules, usual: Rules) -> Rules:
-    """A model has one set of rules. It may skip unlikely spans, though, which training needs as
-    bad examples.
-    """
-    scope = own.scope._replace(min_probability=min(own.scope.min_probability, usual.scope.min_probability))
-    floors = ("name_discount", "min_span_score")
-    lowest = {name: min(getattr(own.thresholds, name), getattr(usual.thresholds, name)) for name in floors}
-    return own._replace(scope=scope, thresholds=own.thresholds._replace(**lowest))
+    """A model has one set of rules. They may skip unlikely spans, which training needs as bad examples."""
+    limits = usual.scope._asdict() | usual.thresholds._asdict()
+    return with_limits(own, {name: limits[name] for name in Pruning._fields})
 
 
 def _annotated_types(corpus: Corpus) -> list[str]:

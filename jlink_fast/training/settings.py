@@ -1,6 +1,7 @@
 """The trainer's settings. Each was chosen on development data."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from jlink_fast.errors import UsageError
 from jlink_fast.rules import Rules, default_rules, parse_rules
@@ -10,8 +11,22 @@ _ALL_TEMPLATES = tuple(template.name for template in TEMPLATES)
 RULES = parse_rules(default_rules())
 
 
+class Pruning(NamedTuple):
+    """Rules that a stored model has in place of those it was trained with, which keep the bad examples."""
+
+    min_probability: float = 0.3
+    name_discount: float = 0.3
+    min_span_score: float = -3.0
+    min_list_probability: float = RULES.thresholds.min_list_probability
+    min_similarity: float = RULES.scope.min_similarity
+    min_rewording_similarity: float = RULES.thresholds.min_rewording_similarity
+    min_retrieval_odds: float = RULES.scope.min_retrieval_odds
+    contender_margin: float = 2.0
+
+
 class Settings(NamedTuple):
     rules: Rules = RULES
+    pruning: Pruning = Pruning()
     templates: tuple[str, ...] = _ALL_TEMPLATES
     learner: str = "samplerank"
     folds: int = 5
@@ -39,12 +54,16 @@ class Settings(NamedTuple):
 
 
 def stored_rules(settings: Settings) -> Rules:
-    """Training needs the unlikely spans as bad examples. Search seldom takes one, so a model skips them."""
+    """Search seldom takes an unlikely span or candidate, so a model with a proposer skips them."""
     rules = settings.rules
-    if not rules.scope.has_proposer:
-        return rules
-    thresholds = rules.thresholds._replace(name_discount=0.3, min_span_score=-3.0, contender_margin=2.0)
-    return rules._replace(scope=rules.scope._replace(min_probability=0.3), thresholds=thresholds)
+    return with_limits(rules, settings.pruning._asdict()) if rules.scope.has_proposer else rules
+
+
+def with_limits(rules: Rules, limits: Mapping[str, Any]) -> Rules:
+    """Each limit is named as in the rules' scope or thresholds."""
+    scope = {name: value for name, value in limits.items() if name in rules.scope._fields}
+    others = {name: value for name, value in limits.items() if name not in scope}
+    return rules._replace(scope=rules.scope._replace(**scope), thresholds=rules.thresholds._replace(**others))
 
 
 # The paper's values, and those of its authors' program where it gives none.
