@@ -14,6 +14,7 @@ import jlink_fast
 from benchmarks.report import option_parser, percentages, print_table
 from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.formats.corpora.relations import ASSOCIATE, NEGATIVE, POSITIVE, kind_of
+from jlink_fast.lexicon.readers.gene_ids import FAMILY_PREFIX
 from recipes import relation_corpora
 
 _BANDS = (0, 0.3, 0.5, 0.7, 0.85, 1)
@@ -44,6 +45,8 @@ def report_bc8(annotator: Any, documents: Sequence[AnnotatedDocument]) -> None:
     }
     rights, opposites, directions = [], [], []
     for row in found.to_pylist():
+        if FAMILY_PREFIX in row["subject_id"] + row["object_id"]:  # the corpus has its members' ids
+            continue
         gold, kind = (
             listed.get((row["doc_id"], frozenset((row["subject_id"], row["object_id"])))),
             kind_of(row["relation"]),

@@ -6,6 +6,7 @@ import json
 import random
 
 import lxml.html
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from dumps import citation, deletion, save_file
@@ -72,6 +73,19 @@ def test_formats_with_texts_carry_relations(command, saved, tmp_path, ending):
     )
     jlink_fast.write(mentions, again, documents=jlink_fast.read(papers), relations=relations)
     assert again.read_bytes() == out.read_bytes()
+
+
+@pytest.mark.parametrize(("gene", "counts"), [("207", (0, 0, 1)), ("FPLX:AKT", (1, 1, 0))])
+def test_a_familys_relations_count_only_against_a_corpus_with_families(saved, gene, counts):
+    gold = saved(
+        "gold.txt",
+        f"1|t|Akt and ERK in gout.\n1|a|\n1\t0\t3\tAkt\tGene\t{gene}\n"
+        f"1\t15\t19\tgout\tDisease\tD006073\n1\tAssociation\t{gene}\tD006073\n",
+    )
+    rows = {"doc_id": "1", "relation": "associate", "object_id": "MESH:D006073"}
+    found = pa.Table.from_pylist([rows | {"subject_id": own} for own in ("FPLX:AKT", "FPLX:ERK")])
+    scores = jlink_fast.evaluate(gold, found)["Relation"]["pairs"]
+    assert (scores["tp"], scores["fp"], scores["fn"]) == counts
 
 
 @pytest.mark.parametrize("ending", ["parquet", "csv", "jsonl", "xlsx", "pubtator"])

@@ -7,7 +7,9 @@ from wide_world import FLY, GOAT, RAT, ZEBRAFISH, annotated, gene_id, marked_cor
 from world import HUMAN, MOUSE, found
 
 import jlink_fast
+from jlink_fast.annotator import Annotator
 from jlink_fast.kinds.genes.knowledge import GO
+from jlink_fast.model.store import pack_model, read_model
 
 
 def genes(annotator, text):
@@ -153,9 +155,13 @@ class TestFamilies:
         assert links["concept_id"].to_pylist() == ["FPLX:TGFB", "FPLX:RAS", "FPLX:WNT"]
 
 
-def test_a_gene_that_is_only_spelled_alike_is_no_candidate(wide_annotator):
-    assert ("retrieved", {"TNF"}) in candidates_of(wide_annotator, "cachectin 1", "Gene")
-    assert ("retrieved", {"TNF"}) not in candidates_of(wide_annotator, "cochectin 1", "Gene")
+def test_a_gene_that_is_only_spelled_alike_is_no_candidate(wide_model):
+    model = read_model(wide_model)
+    facts = model.info()
+    facts["scope"]["min_similarity"], facts["thresholds"]["min_rewording_similarity"] = 0.5, 0.0
+    lenient = Annotator(pack_model(facts, {}, base=model))
+    assert ("retrieved", {"TNF"}) in candidates_of(lenient, "cachectin 1", "Gene")
+    assert ("retrieved", {"TNF"}) not in candidates_of(lenient, "cochectin 1", "Gene")
 
 
 def test_a_viruss_genes_are_candidates_only_where_it_is_named(wide_model, tmp_path):

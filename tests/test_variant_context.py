@@ -46,7 +46,7 @@ def test_other_things_of_the_same_shape_are_no_variants(variants, text):
         ("Patients with T790M responded.", {"T790M": "p.T790M"}),
         ("BRAF V600E cells grew. The V600E cells then died." + PROSE, {"V600E": "p.V600E"}),
         ("The T790M" + "-A1/B2" * 12 + " assay failed.", {"T790M": "p.T790M"}),
-        ("SOD1 A4V is aggressive.", {"A4V": "p.A4V"}),
+        ("MAPT R5H is rare.", {"R5H": "p.R5H"}),
         ("As in Table 1, R132H was the commonest mutation.", {"R132H": "p.R132H"}),
         ("Carriers of the 677T allele were older.", {"677T": None}),
     ],

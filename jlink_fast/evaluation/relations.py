@@ -7,6 +7,7 @@ import pyarrow as pa
 from jlink_fast.corpus import AnnotatedDocument
 from jlink_fast.evaluation.counts import score_sets
 from jlink_fast.formats.corpora.relations import KINDS, kind_of
+from jlink_fast.lexicon.readers.gene_ids import FAMILY_PREFIX
 
 # A document, two concepts in order, and the kind.
 Related = tuple[str, str, str, str]
@@ -25,6 +26,10 @@ def relations_of_table(table: pa.Table) -> frozenset[Related]:
 
 def _related(doc_id: str, one: str, label: str, other: str) -> Related:
     return doc_id, min(one, other), max(one, other), KINDS[kind_of(label)]
+
+
+def is_of_a_family(relation: Related) -> bool:
+    return any(concept.startswith(FAMILY_PREFIX) for concept in relation[1:3])
 
 
 def score_relations(gold: Iterable[Related], found: Iterable[Related]) -> dict[str, dict[str, int | float]]:

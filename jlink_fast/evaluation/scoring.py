@@ -105,6 +105,8 @@ def _score_relations(gold: Side, predicted: Side) -> Scores:
     if not (gold.relations and (predicted.relations or predicted.is_relation_table)):
         return {}
     found = (each for each in predicted.relations if each[0] in gold.texts)
+    if not any(map(relations.is_of_a_family, gold.relations)):
+        found = (each for each in found if not relations.is_of_a_family(each))
     return {relations.TYPE: relations.score_relations(gold.relations, found)}
 
 

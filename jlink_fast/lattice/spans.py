@@ -107,6 +107,7 @@ def _drop_hopeless(
     count = 0
     for proposal in proposals:
         definition, is_kept = _definition_of(findings, proposal), proposal.probability >= floor
+        is_kept |= _fits_the_grammar(findings, proposal)
         if definition != MISSING:
             is_kept |= ends[findings.definitions[definition].long_last] >> (proposal.type & 7) & 1 != 0
         proposals[count], count = proposal, count + is_kept
@@ -147,6 +148,12 @@ def _definition_of(findings: Findings, proposal: Record) -> int:
     return MISSING if proposal.match == MISSING else findings.matches[proposal.match].definition
 
 
+@helper
+def _fits_the_grammar(findings: Findings, proposal: Record) -> bool:
+    """Of variants. Such spans are few, and their context is judged later."""
+    return proposal.match != MISSING and findings.matches[proposal.match].form != 0
+
+
 @kernel
 def _keep_plausible(
     text: Text,
@@ -168,6 +175,7 @@ def _keep_plausible(
         keep = (proposal.probability >= floor) | is_discounted & (
             proposal.probability >= thresholds.name_discount * floor
         )
+        keep |= dictionary.types[proposal.type].is_variant and _fits_the_grammar(findings, proposal)
         if definition != MISSING:
             long_form = long_forms[definition, proposal.type]
             keep = proposal.probability >= thresholds.short_form_discount * floor or (
