@@ -17,7 +17,7 @@ from recipes.families import with_family_ids
 from recipes.vocabularies import with_proteins_and_families
 
 LEARNER = "mira"  # the paper's; cross-validation does not tell it from SampleRank
-MIN_SCORE = 0.4  # the best F1 keeps the links that are likelier than half of it
+MIN_SCORE = 0.3  # the best in cross-validation
 _SPANS_WEIGHT = 0.3
 _COLUMNS = (
     "concept_id",
